@@ -1,0 +1,1 @@
+"""Tasks, and agents that plan in them. Arrays in, arrays out."""

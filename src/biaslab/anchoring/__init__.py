@@ -1,0 +1,1 @@
+"""Fits chains to estimates. Tables in, tables out."""

@@ -1,0 +1,1 @@
+"""Fits agents to choices. Tables in, tables out."""

@@ -1,0 +1,34 @@
+"""The error for bad input, and the phrases that its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_LISTED = 12
+
+
+class InputError(ValueError):
+    """A fault in a user's file or settings. The message names the place and the remedy."""
+
+
+def place(table: "pd.DataFrame", position: int) -> str:
+    """Where the row at this position of a checked table came from."""
+    return f"{table['source'].iloc[position]}, line {table['line'].iloc[position]}"
+
+
+def listed(names: Iterable[object]) -> str:
+    """The first few names, quoted, on one line."""
+    quoted = [repr(str(name)) for name in names]
+    rest = len(quoted) - _MOST_LISTED
+    return ", ".join(quoted[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def suggest(word: object, options: Iterable[object]) -> str:
+    """The remedy for a name that is not among the options."""
+    names = [str(option) for option in options]
+    if close := get_close_matches(str(word), names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Use one of {listed(names)}." if names else "Remove it."

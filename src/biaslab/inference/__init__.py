@@ -1,0 +1,1 @@
+"""Priors, posteriors, evidence and group models, for any likelihood."""
