@@ -2,15 +2,45 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+from biaslab.errors import suggest
 
 
 class Settings(BaseModel):
     """A block of the config, or the part of one that a job needs."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, ser_json_inf_nan="strings"
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        ser_json_inf_nan="strings",
+        serialize_by_alias=True,
+        defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, block: object) -> object:
+        if isinstance(block, dict):
+            keys = [field.alias or name for name, field in cls.model_fields.items()]
+            for key in block:
+                if key not in keys:
+                    raise fault_at(key, f"unknown key. {suggest(key, keys)}")
+        return block
+
+
+def fault_at(key: object, message: str) -> PydanticCustomError:
+    """An error for a block's validator to raise about one (dotted) key inside the block."""
+    return PydanticCustomError("fault_at", "{message}", {"key": str(key), "message": message})
+
+
+class Provenance(Settings):
+    """Where a study's data came from. A study that replaces the data does not inherit this."""
+
+    simulated: bool = Field(False, description="Label the figures and the summary as simulated.")
+    source: str | None = Field(None, description="Credit for the data, quoted in the summary.")
 
 
 def _refuse_yes_no(value: object) -> object:
@@ -19,7 +49,9 @@ def _refuse_yes_no(value: object) -> object:
     return value
 
 
-Finite = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_refuse_yes_no)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_refuse_yes_no)]
-NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_refuse_yes_no)]
-Probability = Annotated[float, Field(ge=0, le=1), BeforeValidator(_refuse_yes_no)]
+NOT_YES_NO = BeforeValidator(_refuse_yes_no)
+Finite = Annotated[float, Field(allow_inf_nan=False), NOT_YES_NO]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), NOT_YES_NO]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False), NOT_YES_NO]
+Probability = Annotated[float, Field(ge=0, le=1), NOT_YES_NO]
+Count = Annotated[int, Field(ge=1), NOT_YES_NO]

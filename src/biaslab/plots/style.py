@@ -1,0 +1,92 @@
+"""The one look of every figure."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+Color = tuple[float, float, float]
+GREY = "0.45"
+LIGHT_GREY = "0.82"
+MARKERS = "osD^vP<>Xh"
+
+mpl.use("agg")
+sns.set_theme(
+    context="paper",
+    style="ticks",
+    palette="colorblind",
+    font="DejaVu Sans",
+    rc={
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "lines.linewidth": 1.5,
+        "savefig.dpi": 200,
+        "pdf.fonttype": 42,
+        # Users' labels may hold dollar signs, so no text is ever read as mathematics.
+        "text.parse_math": False,
+    },
+)
+
+
+def panels(
+    rows: int = 1,
+    columns: int = 1,
+    size: tuple[float, float] = (3.6, 2.8),
+    share_x: bool = False,
+    share_y: bool = False,
+) -> tuple[Figure, list[Axes]]:
+    """A figure and its axes, row by row. `size` is that of one panel, in inches."""
+    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    grid = figure.subplots(rows, columns, sharex=share_x, sharey=share_y, squeeze=False)
+    return figure, list(grid.flat)
+
+
+def colors(count: int) -> list[Color]:
+    """Colour-blind-safe colours for unordered groups."""
+    return list(sns.color_palette("colorblind", count))
+
+
+def ordered_colors(count: int) -> list[Color]:
+    """Colour-blind-safe colours from dark to light, for values of a number."""
+    return list(sns.color_palette("viridis", count))
+
+
+def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
+    """A logarithmic axis with plain numbers. Use it in place of `set_xscale`, after plotting."""
+    axes.set(**{f"{which}scale": "log"})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    low, high = sorted(axis.get_view_interval())
+    if high < 50 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def legend(
+    figure: Figure,
+    handles: Sequence[Artist],
+    labels: Sequence[str],
+    title: str | None = None,
+    below: bool = False,
+) -> None:
+    """A legend outside the axes, where it hides nothing. It keeps labels that start with `_`."""
+    figure.legend(
+        handles,
+        labels,
+        title=title,
+        loc="outside lower center" if below else "outside right center",
+        ncols=min(len(labels), 4) if below else 1,
+    )
+
+
+def mark_simulated(figure: Figure, simulated: bool = True) -> Figure:
+    if simulated:
+        title = figure.get_suptitle()
+        figure.suptitle(f"{title} (simulated data)" if title else "Simulated data", size="medium")
+    return figure

@@ -1,0 +1,84 @@
+"""Resolves `extends` and single swapped values, on studies as they were written."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from biaslab.errors import InputError, suggest
+from biaslab.settings.base import Provenance
+
+Block = dict[str, object]
+Swap = tuple[Sequence[str], object]
+"""The keys that lead to a value inside a study, and its new value."""
+
+_MERGED_BY_NAME = {(), ("priors",), ("priors", "utility"), ("models",)}
+_DATA_KEYS = {"estimates", "choices"}
+
+
+@dataclass(frozen=True)
+class WrittenStudies:
+    """The studies of one file. Those of a user's file fall back on the shipped ones."""
+
+    blocks: Mapping[str, object]
+    fallback: "WrittenStudies | None" = None
+    swaps: Mapping[str, Sequence[Swap]] = field(default_factory=dict)
+
+    def resolve(self, name: str, via: tuple[str, ...] = ()) -> Block:
+        """The study with everything that it inherits."""
+        if name in via:
+            loop = " → ".join([*via, name])
+            raise InputError(f"studies.{name}: the studies {loop} form a loop. Break it.")
+        study = self._inherit(self.blocks[name], f"studies.{name}", (*via, name))
+        for keys, value in self.swaps.get(name, ()):
+            study = _swapped(study, keys, value)
+        return study
+
+    def _inherit(self, written: object, key: str, via: tuple[str, ...]) -> Block:
+        if not isinstance(written, Mapping):
+            raise InputError(f"{key}: a study is a block of keys. Give it `kind` or `extends`.")
+        own = dict(written)
+        if isinstance(subject := own.get("study"), str):
+            own["study"] = self._named(subject, f"{key}.study", via)
+        elif subject is not None:
+            own["study"] = self._inherit(subject, f"{key}.study", via)
+        parent = own.pop("extends", None)
+        inherited = {} if parent is None else self._named(str(parent), f"{key}.extends", via)
+        if own.keys() & _DATA_KEYS:
+            inherited = {k: v for k, v in inherited.items() if k not in Provenance.model_fields}
+        return _merged(inherited, own, key)
+
+    def _named(self, name: str, key: str, via: tuple[str, ...]) -> Block:
+        shipped = self.fallback.blocks if self.fallback else {}
+        # A study that names itself means the shipped study of that name.
+        if self.fallback and name in shipped and (name == via[-1] or name not in self.blocks):
+            return self.fallback.resolve(name)
+        if name not in self.blocks:
+            hint = suggest(name, dict.fromkeys([*self.blocks, *shipped]))
+            raise InputError(f"{key}: there is no study {name!r}. {hint}")
+        return self.resolve(name, via)
+
+
+def _merged(inherited: Block, own: Block, key: str, inside: tuple[str, ...] = ()) -> Block:
+    merged = dict(inherited)
+    for name, value in own.items():
+        here, old = (*inside, name), inherited.get(name)
+        if value is None and name in inherited:
+            del merged[name]
+        elif value is None and inside == ("models",):
+            hint = suggest(name, inherited) if inherited else "Write {} for the shared priors."
+            raise InputError(f"{key}.models.{name}: there is no such model to remove. {hint}")
+        elif here in _MERGED_BY_NAME and isinstance(value, dict):
+            merged[name] = _merged(old if isinstance(old, dict) else {}, value, key, here)
+        else:
+            merged[name] = value
+    return merged
+
+
+def _swapped(block: object, keys: Sequence[str], value: object) -> Block:
+    changed = dict(block) if isinstance(block, Mapping) else {}
+    if len(keys) > 1:
+        changed[keys[0]] = _swapped(changed.get(keys[0]), keys[1:], value)
+    elif value is None and keys[0] in changed:
+        del changed[keys[0]]
+    else:
+        changed[keys[0]] = value
+    return changed

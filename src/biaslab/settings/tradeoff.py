@@ -1,0 +1,49 @@
+"""Settings of a `tradeoff` study: the price of stopping a chain early."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from biaslab.settings.base import NonNegative, Positive, Settings
+from biaslab.settings.priors import Several
+
+Predictability = Annotated[float, Field(gt=0.5, le=1)]
+
+
+class TradeoffChains(Settings):
+    prior_sd: Positive = Field(1.0, description="SD of the prior. Chains start at its mean, 0.")
+    likelihood_sd: Positive = Field(1.0, description="SD of the Gaussian likelihood.")
+    proposal_sd: Positive = Field(1.0, description="SD of a proposed step, in the same units.")
+    distances: Several[NonNegative] = Field(
+        (1.0, 2.0, 3.0, 4.0, 5.0),
+        description="How far each belief's mean lies from the anchor, in prior SDs.",
+    )
+
+    @property
+    def belief_sd(self) -> float:
+        return float((self.prior_sd**-2 + self.likelihood_sd**-2) ** -0.5)
+
+
+class TradeoffCosts(TradeoffChains):
+    cost_ratios: Several[Positive] = Field(
+        default_factory=lambda: {"from": 0.001, "to": 1, "count": 200, "log": True},
+        validate_default=True,
+        description="Costs of one iteration, in units of error. Default: 200 from 0.001 to 1.",
+    )
+
+
+class Trajectories(TradeoffChains):
+    trajectories: int = Field(8, ge=1, le=1000, description="Sampled chains to draw per belief.")
+
+
+class BinaryPrediction(Settings):
+    predictabilities: Several[Predictability] = Field(
+        (0.6, 0.7, 0.8, 0.9), description="Probabilities of the event that is to be predicted."
+    )
+    samples: int = Field(16, ge=1, le=10_000, description="Samples behind one binary prediction.")
+
+
+class TradeoffStudy(TradeoffCosts, Trajectories, BinaryPrediction):
+    """How bias decays with iterations, and how many iterations are worth their cost."""
+
+    kind: Literal["tradeoff"] = Field(description="The kind of study.")

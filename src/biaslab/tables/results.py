@@ -1,0 +1,70 @@
+"""Result tables on disk: labels stay text, in pandas and in a spreadsheet."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+LABEL_COLUMNS = (
+    "action",
+    "condition",
+    "episode",
+    "item",
+    "model",
+    "next_state",
+    "parameter",
+    "participant",
+    "quantity",
+    "source",
+    "state",
+    "world",
+)
+
+# A spreadsheet runs a cell that starts like this as a formula, unless it is a plain number.
+_FORMULA = r"(?![+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\Z)'*\s*[=+\-@]"
+_NEEDS_GUARD = re.compile(rf"\A(?={_FORMULA})")
+_GUARD = re.compile(rf"\A'(?={_FORMULA})")
+
+
+def write_result(table: pd.DataFrame, path: Path) -> None:
+    safe = table.copy()
+    for name in table.select_dtypes(include=["object", "string", "category"]):
+        safe[name] = _substituted(table[name], _NEEDS_GUARD, "'")
+    safe.columns = pd.Index([_NEEDS_GUARD.sub("'", str(name)) for name in table.columns])
+    safe.to_csv(path, index=False, lineterminator="\n")
+
+
+def read_result(path: Path, labels: Iterable[str] = ()) -> pd.DataFrame:
+    """The table as it was written. `labels` names text columns beyond the usual ones.
+
+    A blank is missing, except in a label column, where it is the empty label.
+    """
+    text = {*LABEL_COLUMNS, *labels}
+    header = pd.read_csv(path, nrows=0).columns
+    table = pd.read_csv(
+        path,
+        dtype={name: "str" for name in header if name in text},
+        keep_default_na=False,
+        na_values={name: [""] for name in header if name not in text},
+        float_precision="round_trip",
+        skip_blank_lines=False,
+        low_memory=False,
+    )
+    for name in table.select_dtypes(include=["string"]):
+        table[name] = unguard(table[name])
+    return table.rename(columns=lambda name: _GUARD.sub("", name))
+
+
+def unguard(labels: "pd.Series[str]") -> "pd.Series[str]":
+    """The labels without the apostrophe that `write_result` puts before a formula."""
+    return _substituted(labels, _GUARD, "")
+
+
+def _substituted(cells: "pd.Series[str]", pattern: re.Pattern[str], new: str) -> "pd.Series[str]":
+    changes = {
+        cell: pattern.sub(new, cell)
+        for cell in cells.unique()
+        if isinstance(cell, str) and pattern.match(cell)
+    }
+    return cells.map(lambda cell: changes.get(cell, cell)) if changes else cells
