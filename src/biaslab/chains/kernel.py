@@ -1,0 +1,90 @@
+"""One Metropolis-Hastings step on an even grid, for any one-dimensional belief."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
+
+from biaslab.arrays import Floats
+
+LogDensity = Callable[[Floats], Floats]
+"""A belief's log density up to a constant; `-inf` where it is impossible."""
+
+PROPOSAL_REACH = 7.0
+"""Proposals beyond this many proposal SDs (3e-12 of them) are left out."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The chain on `points`. Proposals off the grid are rejected, which keeps detailed balance."""
+
+    log_density: LogDensity
+    points: Floats
+    proposal_sd: float
+
+    @property
+    def spacing(self) -> float:
+        return float(self.points[-1] - self.points[0]) / (len(self.points) - 1)
+
+    @cached_property
+    def moves(self) -> "sparse.dia_array[np.float64]":
+        """`moves[i, j]`: the chance of proposing and accepting a step from point i to point j."""
+        size = len(self.points)
+        reach = min(int(PROPOSAL_REACH * self.proposal_sd / self.spacing), size - 1)
+        offsets = np.arange(-reach, reach + 1)
+        heights = self.log_density(self.points)
+        # Row k holds, for each destination, the log density at `offsets[k]` points before it.
+        origins = sliding_window_view(np.pad(heights, reach), size)[::-1]
+        chances = self._proposal(offsets * self.spacing)[:, None] * acceptance(origins, heights)
+        return sparse.dia_array((chances, offsets), shape=(size, size))
+
+    @cached_property
+    def transitions(self) -> "sparse.dia_array[np.float64]":
+        """The moves, plus the rejected steps on the diagonal. Rows sum to one."""
+        chances = self.moves.data.copy()
+        chances[len(chances) // 2] += 1 - self.moves @ np.ones(len(self.points))
+        return sparse.dia_array((chances, self.moves.offsets), shape=self.moves.shape)
+
+    def expect(self, values: Floats) -> Floats:
+        """Given a function's values on the grid, its expectation one step after each point."""
+        return np.asarray(self.transitions @ values)
+
+    def advance(self, masses: Floats) -> Floats:
+        """Distributions over the grid, one a column, a step later."""
+        return np.asarray(self._forward @ masses)
+
+    def first_moves(self, anchors: Floats) -> Floats:
+        """The chance of moving from each anchor (column), on the grid or off it, to each point."""
+        accepted = acceptance(self.log_density(anchors), self.log_density(self.points)[:, None])
+        return self._proposal(self.points[:, None] - anchors) * accepted
+
+    @cached_property
+    def _forward(self) -> "sparse.dia_array[np.float64] | Floats":
+        backward = self.transitions
+        is_wide = 4 * len(backward.offsets) > len(self.points)
+        return backward.toarray().T if is_wide else backward.T
+
+    def _proposal(self, shifts: Floats) -> Floats:
+        weight = self.spacing / (self.proposal_sd * np.sqrt(2 * np.pi))
+        return np.asarray(weight * np.exp(-0.5 * (shifts / self.proposal_sd) ** 2))
+
+
+def acceptance(log_origin: Floats, log_destination: Floats) -> Floats:
+    """Metropolis' rule, from log densities, which do not underflow far from the belief."""
+    with np.errstate(invalid="ignore"):
+        chance = np.exp(np.minimum(log_destination - log_origin, 0))
+    return np.nan_to_num(chance, copy=False, nan=0.0)
+
+
+def grid_through(point: float, low: float, high: float, spacing: float) -> Floats:
+    """An even grid that covers `low` to `high` and has `point` on it."""
+    first, last = np.floor((low - point) / spacing), np.ceil((high - point) / spacing)
+    return np.asarray(point + spacing * np.arange(min(first, 0), max(last, 0) + 1))
+
+
+def extrapolate(coarse: Floats, fine: Floats) -> Floats:
+    """Cancel the grid error, which falls fourfold when the spacing is halved."""
+    return fine + (fine - coarse) / 3
