@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from string import ascii_letters
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -61,6 +62,7 @@ class Grid:
         cube = probabilities.reshape(
             math.prod(leading), *(len(self.axes[name]) for name in self.free)
         )
-        kept = [1 + self.free.index(name) for name in names if name in self.free]
-        summed: Floats = np.einsum(cube, list(range(cube.ndim)), [0, *kept])
+        letters = dict(zip(self.free, ascii_letters, strict=False))
+        kept = "".join(letters.get(name, "") for name in names)
+        summed: Floats = np.einsum(f"...{''.join(letters.values())}->...{kept}", cube)
         return summed.reshape(*leading, *(len(self.axes[name]) for name in names))

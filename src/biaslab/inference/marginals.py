@@ -25,6 +25,7 @@ class Summary(NamedTuple):
     barely_moved: Bools
     at_edge: Bools
     too_coarse: Bools
+    sd: Floats
 
 
 def quantile(axis: Axis, marginal: Floats, probability: float) -> Floats:
@@ -61,7 +62,18 @@ def summarise(
         barely_moved=(information < BARELY_MOVED_BITS) & (len(support) > 1),
         at_edge=_at_edge(support, marginal[..., order], limits) & is_range,
         too_coarse=_too_coarse(support, marginal[..., order], limits) & is_range,
+        sd=_sd(axis, marginal),
     )
+
+
+def _sd(axis: Axis, marginal: Floats) -> Floats:
+    """NaN where the mean is not finite."""
+    mean = expectation(marginal, axis.values)
+    deviations = (
+        np.where(np.isfinite(axis.values), axis.values, 0.0)
+        - np.where(np.isfinite(mean), mean, np.nan)[..., None]
+    )
+    return np.asarray(np.sqrt((marginal * deviations**2).sum(axis=-1)))
 
 
 def _open_ends(axis: Axis, limits: tuple[float, float]) -> list[int]:

@@ -27,9 +27,12 @@ def running_series(
     """
     if rows is None:
         rows = np.arange(len(log_likelihoods))
-    log_evidence = np.zeros(len(rows) + 1)
+    log_evidence = np.empty(len(rows) + 1)
     means = np.empty((len(rows) + 1, *quantities.shape[1:]))
-    means[0] = expectation(normalise(log_prior).probabilities, quantities)
+    prior, log_mass = normalise(log_prior)
+    # A whole prior has evidence 1 exactly, whatever the rounding of its sum.
+    log_evidence[0] = 0.0 if abs(log_mass) < 1e-12 else log_mass
+    means[0] = expectation(prior, quantities)
     log_joint = log_prior
     length = max(16, _BLOCK_CELLS // len(log_prior))
     for start in range(0, len(rows), length):
@@ -47,3 +50,16 @@ def log_predictive(log_evidence: Floats) -> Floats:
     """Each observation's log probability given the earlier ones; NaN after an impossible one."""
     with np.errstate(invalid="ignore"):
         return np.diff(log_evidence)
+
+
+def merge(first: Series, second: Series) -> Series:
+    """Join the results (rows,) and (rows, Q) of two disjoint sets of hypotheses.
+
+    Each `log_evidence` must include its set's share of the prior.
+    """
+    shares, log_evidence = normalise(np.stack([first.log_evidence, second.log_evidence], axis=-1))
+    means = np.zeros_like(first.means)
+    for share, part in zip(shares.T[:, :, None], (first, second), strict=True):
+        means += share * np.where(share > 0, part.means, 0.0)
+    means[np.isneginf(log_evidence)] = np.nan
+    return Series(log_evidence, means)

@@ -1,0 +1,46 @@
+"""Draws from the posterior over how common each model is, under a flat prior."""
+
+import numpy as np
+
+from biaslab.arrays import Floats
+
+_WALKERS = 128
+_STEPS_PER_MODEL = 120
+_WARM_UP = 0.3
+
+
+def sample_frequencies(
+    relative: Floats, counts: Floats, concentration: Floats, rng: np.random.Generator
+) -> Floats:
+    """Frequencies (draws, models), given each person's evidence up to a factor.
+
+    Walkers start from a Dirichlet guess and step along the differences between other walkers.
+    The posterior is log-concave, so this follows the long ridges that tied models leave, where
+    a Gibbs sampler would crawl.
+    """
+    models = relative.shape[1]
+    if models == 1:
+        return np.ones((1, 1))
+
+    def log_density(shares: Floats) -> Floats:
+        inside = (shares > 0).all(axis=1)
+        logs = np.full(len(shares), -np.inf)
+        logs[inside] = np.log(shares[inside] @ relative.T) @ counts
+        return logs
+
+    size = max(_WALKERS, 4 * models) // 2
+    halves = rng.dirichlet(concentration, (2, size))
+    densities = np.array([log_density(half) for half in halves])
+    draws = np.empty((_STEPS_PER_MODEL * models, 2, size, models))
+    for step in range(len(draws)):
+        for moving in (0, 1):
+            others = halves[1 - moving]
+            stride = rng.normal(0, 1.7 / np.sqrt(models - 1), (size, 1))
+            proposal = halves[moving] + stride * (others - rng.permutation(others))
+            # Differences of walkers would amplify any rounding away from a sum of one.
+            proposal /= proposal.sum(axis=1, keepdims=True)
+            proposed = log_density(proposal)
+            accept = proposed - densities[moving] > -rng.exponential(size=size)
+            halves[moving, accept], densities[moving, accept] = proposal[accept], proposed[accept]
+        draws[step] = halves
+    return draws[int(_WARM_UP * len(draws)) :].reshape(-1, models)

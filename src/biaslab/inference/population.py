@@ -1,0 +1,118 @@
+"""The distribution of hypotheses among people, learned from all their likelihoods at once.
+
+The population is the prior times `exp(tilts @ coefficients)`, at the most probable coefficients.
+Used as each person's prior, it shrinks their estimate towards the others'.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from biaslab.arrays import Floats
+from biaslab.inference.contrasts import PopulationMean
+from biaslab.inference.grid import Grid
+from biaslab.inference.posterior import log_sum_exp, normalise
+from biaslab.inference.tilts import tilts
+
+_MOST_STEPS = 500
+_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class Population:
+    """`counts` is zero for people whose data every hypothesis rules out."""
+
+    log_weights: Floats
+    counts: Floats
+    _tilts: Floats
+    _scores: Floats
+    _covariance: Floats
+
+    def mean(self, quantity: Floats) -> PopulationMean:
+        """The population's mean of a finite quantity (H,), and what makes it uncertain."""
+        weights = np.exp(self.log_weights)
+        value = float(weights @ quantity)
+        slope = (weights * (quantity - value)) @ self._tilts
+        response = self._covariance @ slope
+        people = float(self.counts.sum())
+        influence = self._scores @ response
+        influence -= self.counts @ influence / max(people, 1.0)
+        influence *= np.sqrt(people / (people - 1)) if people > 1 else 0.0
+        # The sandwich adds the spread between people to what the data leave to the prior. It
+        # survives a population of the wrong shape, but runs low in small samples.
+        sandwich = self.counts @ influence**2 + response @ response
+        possible = quantity[np.isfinite(self.log_weights)]
+        return PopulationMean(
+            value=value,
+            variance=float(max(sandwich, slope @ response)),
+            influence=influence,
+            counts=self.counts,
+            limits=(float(possible.min()), float(possible.max())),
+        )
+
+
+def fit_population(grid: Grid, log_likelihood: Floats, counts: Floats | None = None) -> Population:
+    """Fit the population to likelihoods (people, H). A row stands for `counts` people."""
+    likelihood, total = normalise(np.where(np.isfinite(grid.log_prior), log_likelihood, -np.inf))
+    possible = np.isfinite(total)
+    likelihood[~possible] = 1.0
+    counts = possible * (np.ones(len(likelihood)) if counts is None else counts)
+    problem = _Problem(grid.log_prior, tilts(grid), likelihood, counts)
+
+    coefficients = np.zeros(problem.tilts.shape[1])
+    for _ in range(_MOST_STEPS):
+        scores, curvature = problem.derivatives(coefficients)
+        gradient = counts @ scores - coefficients
+        covariance = _inverse(curvature)
+        step = covariance @ gradient
+        if gradient @ step < _TOLERANCE:
+            break
+        better = problem.climb(coefficients, step)
+        if better is None:
+            break
+        coefficients = better
+    return Population(problem.log_weights(coefficients), counts, problem.tilts, scores, covariance)
+
+
+def _inverse(curvature: Floats) -> Floats:
+    """The inverse, kept positive definite: away from its peak the objective need not be concave."""
+    sizes, directions = np.linalg.eigh(curvature)
+    inverse: Floats = directions / np.maximum(np.abs(sizes), 0.5) @ directions.T
+    return inverse
+
+
+@dataclass(frozen=True)
+class _Problem:
+    log_prior: Floats
+    tilts: Floats
+    likelihood: Floats
+    counts: Floats
+
+    def log_weights(self, coefficients: Floats) -> Floats:
+        logs = self.log_prior + self.tilts @ coefficients
+        return logs - log_sum_exp(logs)
+
+    def objective(self, coefficients: Floats) -> float:
+        evidence = self.likelihood @ np.exp(self.log_weights(coefficients))
+        if not evidence.all():
+            return -np.inf
+        return float(self.counts @ np.log(evidence) - coefficients @ coefficients / 2)
+
+    def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """Each person's gradient, and minus the Hessian of the whole objective."""
+        weights = np.exp(self.log_weights(coefficients))
+        centred = self.tilts - weights @ self.tilts
+        evidence = self.likelihood @ weights
+        scores = self.likelihood @ (weights[:, None] * centred) / evidence[:, None]
+        surplus = weights * (self.counts.sum() - (self.counts / evidence) @ self.likelihood)
+        curvature = (centred.T * surplus) @ centred + (scores.T * self.counts) @ scores
+        return scores, curvature + np.eye(len(coefficients))
+
+    def climb(self, coefficients: Floats, step: Floats) -> Floats | None:
+        """A higher point along the step, if rounding leaves one."""
+        start = self.objective(coefficients)
+        for halvings in range(40):
+            trial = coefficients + step * 0.5**halvings
+            if self.objective(trial) > start:
+                return trial
+        return None

@@ -1,0 +1,111 @@
+"""Random-effects model selection: people may differ in which model they follow.
+
+The variational scheme is that of Stephan et al. (2009), with a flat prior on the models'
+frequencies. The protection against chance differences is that of Rigoux et al. (2014).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import digamma, expit, gammainc, gammaincinv, gammaln, roots_legendre
+
+from biaslab.arrays import Floats
+from biaslab.inference.frequencies import sample_frequencies
+from biaslab.inference.posterior import normalise, update
+
+_TOLERANCE = 1e-12
+_MOST_ITERATIONS = 100_000
+_QUADRATURE_POINTS = 200
+
+
+class Selection(NamedTuple):
+    """The field's usual variational results, then those of the same model by sampling.
+
+    The variational posterior is as narrow as if each person's model were known, so it is far too
+    sure where models mimic each other. The interval and `sampled_exceedance` are not.
+    """
+
+    frequency: Floats
+    exceedance: Floats
+    protected_exceedance: Floats
+    omnibus_risk: float
+    attribution: Floats
+    concentration: Floats
+    low: Floats
+    high: Floats
+    sampled_exceedance: Floats
+
+
+def select_models(
+    log_evidence: Floats, counts: Floats | None = None, level: float = 0.95, seed: int = 0
+) -> Selection:
+    """How common each model is, from evidence (people, models).
+
+    A row stands for `counts` people. People whom every model rules out are left out.
+    """
+    models = log_evidence.shape[1]
+    counts = np.ones(len(log_evidence)) if counts is None else counts
+    relative, total = normalise(log_evidence)
+    kept = np.isfinite(total) & (counts > 0)
+    # Sorting makes the draws independent of the order of the people.
+    relative, row = np.unique(relative[kept], axis=0, return_inverse=True)
+    counts = np.bincount(row, counts[kept], len(relative)).astype(float)
+
+    concentration = _variational_concentration(relative, counts)
+    risk = _omnibus_risk(relative, counts, concentration)
+    exceedance = exceedance_probabilities(concentration)
+    draws = sample_frequencies(relative, counts, concentration, np.random.default_rng(seed))
+    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    return Selection(
+        frequency=concentration / concentration.sum(),
+        exceedance=exceedance,
+        protected_exceedance=(1 - risk) * exceedance + risk / models,
+        omnibus_risk=risk,
+        attribution=update(digamma(concentration), log_evidence).probabilities,
+        concentration=concentration,
+        low=low,
+        high=high,
+        sampled_exceedance=np.bincount(draws.argmax(axis=1), minlength=models) / len(draws),
+    )
+
+
+def exceedance_probabilities(concentration: Floats) -> Floats:
+    """The chance that each share of a Dirichlet distribution is the largest.
+
+    The shares are independent gamma variables over their sum, so this is a single integral.
+    """
+    nodes, weights = roots_legendre(_QUADRATURE_POINTS)
+    chances = np.empty(len(concentration))
+    for model, shape in enumerate(concentration):
+        low, high = gammaincinv(shape, np.array([1e-14, 1 - 1e-14]))
+        size = low * (high / low) ** ((nodes + 1) / 2)
+        density = weights * normalise(shape * np.log(size) - size).probabilities
+        others_below = gammainc(np.delete(concentration, model)[:, None], size).prod(axis=0)
+        chances[model] = density @ others_below / density.sum()
+    chances /= chances.sum()
+    return chances
+
+
+def _variational_concentration(relative: Floats, counts: Floats) -> Floats:
+    concentration = np.ones(relative.shape[1])
+    for _ in range(_MOST_ITERATIONS):
+        weight = np.exp(digamma(concentration))
+        previous = concentration
+        concentration = 1 + weight * ((counts / (relative @ weight)) @ relative)
+        if np.abs(concentration - previous).max() < _TOLERANCE * concentration.sum():
+            break
+    return concentration
+
+
+def _omnibus_risk(relative: Floats, counts: Floats, concentration: Floats) -> float:
+    """The posterior probability that all the models are equally common."""
+    models = len(concentration)
+    mean_log = digamma(concentration) - digamma(concentration.sum())
+    divergence = (
+        gammaln(concentration.sum())
+        - gammaln(concentration).sum()
+        - gammaln(models)
+        + (concentration - 1) @ mean_log
+    )
+    free_energy = counts @ np.log(relative @ np.exp(mean_log)) - divergence
+    return float(expit(-counts.sum() * np.log(models) - free_energy))
