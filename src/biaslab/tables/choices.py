@@ -1,0 +1,115 @@
+"""Checks a table of choices, which has a row per step or a row per submission."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Floats, Ints
+from biaslab.errors import InputError
+from biaslab.tables.episodes import episode_indices
+from biaslab.tables.layout import Layout
+from biaslab.tables.reader import Table, read_rows
+from biaslab.tables.rows import EVERYONE, Labels, Rows
+from biaslab.tables.submissions import SUBMISSIONS, check_submissions
+
+STEPS = Layout(
+    name="choices",
+    required=("action",),
+    optional=(
+        *("participant", "condition", "episode", "step"),
+        *("next_state", "reward", "deadline", "horizon"),
+    ),
+    labels=("action", "participant", "condition", "episode", "next_state"),
+)
+
+
+def read_choices(table: Table, *, start: str | float | date | None = None) -> pd.DataFrame:
+    """The rows by participant, in the order of play. `start` is for submissions that lack one."""
+    rows = read_rows(table, STEPS, SUBMISSIONS)
+    if rows.layout is SUBMISSIONS:
+        return check_submissions(rows, start)
+    if start is not None:
+        raise InputError(
+            f"{rows.source} has a row per action, and `start` is for submissions. Remove `start`."
+        )
+    return _check_steps(rows)
+
+
+def is_submissions(choices: pd.DataFrame) -> bool:
+    return "action" not in choices.columns
+
+
+def _check_steps(rows: Rows) -> pd.DataFrame:
+    participants = rows.labels("participant", default=EVERYONE)
+    conditions = rows.labels("condition", default=EVERYONE)
+    episodes = rows.labels("episode", default="1")
+    indices = episode_indices(participants, conditions, episodes)
+    steps = _steps(rows, indices, episodes)
+    columns: dict[str, Labels | Floats | Ints] = {
+        "participant": participants,
+        "condition": conditions,
+        "episode": episodes,
+        "episode_index": indices,
+        "step": steps,
+        "action": rows.labels("action"),
+    }
+    if rows.has("next_state"):
+        columns["next_state"] = rows.labels("next_state", blank_ok=True)
+    if rows.has("reward"):
+        columns["reward"] = rows.numbers("reward", blank_ok=True)
+    for name, least in (("deadline", 0), ("horizon", 1)):
+        if rows.has(name):
+            columns[name] = _per_episode(rows, name, least, indices)
+    return rows.frame(columns).take(np.lexsort((steps, indices))).reset_index(drop=True)
+
+
+def _steps(rows: Rows, indices: Ints, episodes: Labels) -> Ints:
+    """Each row's step, from 0. Without a `step` column, the order of the rows gives it."""
+    if not rows.has("step"):
+        return np.asarray(pd.Series(indices).groupby(indices).cumcount(), dtype=np.int64)
+    written = rows.whole_numbers("step", least=0).astype(np.int64)
+    # One origin for the whole table, or a lost step 0 would pass for counting from 1.
+    origin = min(int(written.min()), 1)
+    order = np.lexsort((written, indices))
+    before = np.empty_like(order)
+    before[order] = np.roll(order, 1)
+    opens = np.empty(len(order), dtype=np.bool_)
+    opens[order] = np.diff(indices[order], prepend=-1) > 0
+    expected = np.where(opens, origin, written[before] + 1)
+
+    def episode(at: int) -> str:
+        return f" of episode {episodes[at]!r}" if rows.has("episode") else ""
+
+    rows.refuse(
+        written < expected,
+        lambda at: (
+            f"step {written[at]}{episode(at)} is a duplicate of line "
+            f"{rows.lines[before[at]]}. Remove one, or tell them apart with the columns "
+            "`participant` and `episode`."
+        ),
+    )
+    rows.refuse(
+        written > expected,
+        lambda at: (
+            f"there is a gap before step {written[at]}{episode(at)}: step {expected[at]} "
+            f"is missing, as this table counts from {origin}. Add it, or remove the rest of the "
+            "episode."
+        ),
+    )
+    return written - origin
+
+
+def _per_episode(rows: Rows, name: str, least: int, indices: Ints) -> Ints:
+    """A setting of the task, which needs to be on just one row of each episode."""
+    values = rows.whole_numbers(name, least=least, blank_ok=True)
+    first = pd.Series(values).groupby(indices).transform("first").to_numpy()
+    rows.refuse(np.isnan(first), f"this episode has no {name}. Fill it in.")
+    rows.refuse(
+        np.abs(values - first) > 0,
+        lambda at: (
+            f"{name} changes from {first[at]:g} to {values[at]:g} within an episode. "
+            "Give each episode one value, or check the `episode` column."
+        ),
+    )
+    return first.astype(np.int64)

@@ -1,0 +1,114 @@
+"""Checks a table of estimates, and sets aside the answers that cannot be used."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Bools, Floats, Ints
+from biaslab.errors import InputError
+from biaslab.tables.layout import Layout
+from biaslab.tables.notation import split
+from biaslab.tables.numerals import SYMBOLS, Fault
+from biaslab.tables.reader import Table, read_rows
+from biaslab.tables.rows import EVERYONE, Labels, Rows
+
+ESTIMATES = Layout(
+    name="estimates",
+    required=("item", "anchor", "estimate"),
+    optional=("condition", "participant", "n", "sd", "se"),
+    labels=("item", "condition", "participant"),
+)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Every row of the table is kept, excluded with a reason, or filtered out by `where`."""
+
+    kept: pd.DataFrame
+    excluded: pd.DataFrame
+    filtered: int
+
+
+def read_estimates(table: Table) -> Estimates:
+    rows = read_rows(table, ESTIMATES)
+    labels = {
+        "item": rows.labels("item", blank_ok=True),
+        "condition": rows.labels("condition", default=EVERYONE, blank_ok=True),
+        "participant": rows.labels("participant", default="", blank_ok=True),
+    }
+    # Strict, since an anchor that was passed over would make its row a control answer.
+    anchors = rows.numbers("anchor", blank_ok=True)
+    groups = _group_columns(rows)
+    estimates, reasons = _answers(rows, labels["item"], are_means=bool(groups))
+
+    labels["condition"][np.isnan(anchors) & (labels["condition"] == "")] = EVERYONE
+    named = [name for name in labels if name != "participant" or rows.has(name)]
+    for name in named:
+        reasons[(labels[name] == "") & (reasons == "")] = f"no {name}"
+    keep = reasons == ""
+    if not keep.any():
+        raise InputError(
+            f"{rows.source} has no usable answer. On line {rows.lines[0]}, with the estimate "
+            f"{rows.quote('estimate', 0)}, the reason is: {reasons[0]}. "
+            "Check that `columns` names the right columns, and that the estimates are numbers."
+        )
+
+    columns = {name: labels[name] for name in named}
+    kept = rows.frame({**columns, "anchor": anchors, "estimate": estimates, **groups})[keep]
+    left_out = rows.take(~keep)
+    excluded = left_out.frame(
+        {name: values[~keep] for name, values in labels.items()}
+        | {"text": left_out.labels("estimate", blank_ok=True), "reason": reasons[~keep]}
+    )
+    texts = [*labels, "text", "reason"]
+    excluded = excluded[["source", "line", *texts]].astype(dict.fromkeys(texts, "str"))
+    return Estimates(kept.reset_index(drop=True), excluded, rows.filtered)
+
+
+def _group_columns(rows: Rows) -> dict[str, Floats]:
+    columns = {"n": rows.whole_numbers("n", least=1, blank_ok=True)}
+    for name in ("sd", "se"):
+        columns[name] = rows.numbers(name, blank_ok=True)
+        rows.refuse_value(columns[name] < 0, name, "is negative. Correct it, or leave it blank.")
+    return {name: values for name, values in columns.items() if not np.isnan(values).all()}
+
+
+def _answers(rows: Rows, items: Labels, *, are_means: bool) -> tuple[Floats, Labels]:
+    """Each row's estimate, and the reason if it has none."""
+    if are_means:
+        means = rows.numbers("estimate", blank_ok=True)
+        return means, np.where(np.isnan(means), Fault.MISSING.value, "").astype(object)
+    column = rows.columns["estimate"]
+    values, readings = rows.readings("estimate")
+    reasons = np.full(len(values), "", dtype=object)
+    units = reasons.copy()
+    for code, reading in readings.items():
+        reasons[code], units[code] = str(reading.fault or ""), reading.unit
+    plus = np.array([str(cell).startswith("+") for cell in column.distinct])
+    if plus.mean() < 0.5 and not (values < 0).any():
+        # Where nobody else signs a number, +100 means "more than 100".
+        reasons[plus & (reasons == "")] = Fault.BOUND.value
+    if rows.notation.mark is None:
+        # The doubt is about the whole file, not about one person's typing.
+        well_formed = [split(str(cell).lstrip("-+$€£")) is not None for cell in column.distinct]
+        in_doubt = (reasons == Fault.SEPARATOR)[column.codes] & column.spread(well_formed)
+        rows.refuse_separators(in_doubt, "estimate")
+    reasons, units = reasons[column.codes], units[column.codes]
+    if (units != "").any():
+        reasons[_in_doubtful_units(items, units, reasons == "")] = Fault.SUFFIX.value
+    return values[column.codes], reasons
+
+
+def _in_doubtful_units(items: Labels, units: Labels, readable: Bools) -> Ints:
+    """The rows whose unit may not be the one asked for: people add one when theirs differs."""
+    answers = pd.DataFrame({"item": items, "unit": units})[readable]
+    by_item = answers.groupby("item")["unit"]
+    usual = answers.groupby(["item", "unit"])["unit"].transform("size") > (
+        by_item.transform("size") / 2
+    )
+    named = answers[answers["unit"] != ""]
+    only_symbol = named["unit"].isin(SYMBOLS) & (
+        named.groupby("item")["unit"].transform("nunique") == 1
+    )
+    return named.index[~(usual[named.index] | only_symbol)].to_numpy()

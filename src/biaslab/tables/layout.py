@@ -1,0 +1,115 @@
+"""Finds the header of a table, and our columns in it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from biaslab.errors import InputError, listed, suggest
+from biaslab.tables.cells import Cell, tidy
+
+_INDEX_COLUMN = re.compile(r"|Unnamed: \d+")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns of one kind of table."""
+
+    name: str
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # These say nothing about the file's decimal mark.
+    keeps_other_columns: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.required + self.optional
+
+
+class Header:
+    """A row taken as the header, with the user's names for our columns."""
+
+    def __init__(self, cells: Sequence[Cell], renamed: Mapping[str, str]) -> None:
+        self.titles = [str(tidy(cell)) for cell in cells]
+        self.renamed = renamed
+        self._positions: dict[str, list[int]] = {}
+        for position, title in enumerate(self.titles):
+            self._positions.setdefault(_key(title), []).append(position)
+
+    def find(self, name: str) -> list[int]:
+        """Where the column is, whatever its case and spacing. A mapped name wins."""
+        title = self.renamed.get(name, name)
+        found = self._positions.get(_key(title), [])
+        exact = [position for position in found if self.titles[position] == title]
+        return exact if exact and name in self.renamed else found
+
+    def missing(self, layout: Layout) -> list[str]:
+        return [name for name in layout.required if not self.find(name)]
+
+    def fit(self, layouts: Sequence[Layout]) -> tuple[bool, int, int]:
+        """Sorts candidate rows: the larger, the more like a header."""
+        names = {name for layout in layouts for name in layout.names}
+        return (
+            any(not self.missing(layout) for layout in layouts),
+            sum(bool(self.find(name)) for name in names),
+            sum(title[:1].isalpha() for title in self.titles),
+        )
+
+    def position(self, name: str, place: str, remedy: str | None = None) -> int:
+        found = self.find(name)
+        title = self.renamed.get(name, name)
+        if len(found) > 1:
+            raise InputError(
+                f"{place}: columns {found[0] + 1} and {found[1] + 1} are both called {title!r}. "
+                "Rename or remove one."
+            )
+        if not found:
+            remedy = remedy or suggest(title, filter(None, self.titles))
+            raise InputError(f"{place}: there is no column {title!r}. {remedy}")
+        return found[0]
+
+    def locate(self, layouts: Sequence[Layout], place: str) -> tuple[Layout, dict[str, int]]:
+        """The first layout that this header has, and the position of each of its columns."""
+        layout = min(layouts, key=lambda one: (bool(self.missing(one)), self._strangers(one)))
+        for name in self.renamed:
+            if name not in layout.names and not layout.keeps_other_columns:
+                raise InputError(
+                    f"{place}: `columns` maps {name!r}, which is not a column of {layout.name}. "
+                    f"Our name goes first and the file's second. {suggest(name, layout.names)}"
+                )
+        positions = {name: self.position(name, place) for name in self.renamed}
+        taken = set(positions.values())
+        for name in layout.required:
+            positions[name] = self.position(name, place, self._how_to_name(name, layouts))
+        for name in layout.optional:
+            if set(self.find(name)) - taken:
+                positions[name] = self.position(name, place)
+        if layout.keeps_other_columns:
+            positions |= self._others(positions, place)
+        return layout, dict(sorted(positions.items(), key=lambda pair: pair[1]))
+
+    def _strangers(self, layout: Layout) -> int:
+        return sum(name not in layout.names for name in self.renamed)
+
+    def _others(self, positions: Mapping[str, int], place: str) -> dict[str, int]:
+        taken, names = set(positions.values()), {_key(name) for name in positions}
+        return {
+            title: self.position(title, place)
+            for position, title in enumerate(self.titles)
+            if position not in taken
+            and _key(title) not in names
+            and not _INDEX_COLUMN.fullmatch(title)
+        }
+
+    def _how_to_name(self, name: str, layouts: Sequence[Layout]) -> str:
+        titles = [title[:40] for title in self.titles if title]
+        example = next(iter(get_close_matches(name, titles, n=1)), "YOUR COLUMN")
+        needs = ", or else ".join(listed(layout.required) for layout in layouts)
+        return (
+            f"The header has {listed(titles)}, and the table needs {needs}. "
+            f"Rename the column, or map it with `columns: {{{name}: {example}}}`."
+        )
+
+
+def _key(title: str) -> str:
+    return re.sub(r"[\s_-]+", "", title).casefold() or title

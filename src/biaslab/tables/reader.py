@@ -1,0 +1,203 @@
+"""The one reader: from a file or a frame to the rows and columns that a table needs."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from biaslab.arrays import Bools, Ints
+from biaslab.errors import InputError, listed, suggest
+from biaslab.settings.files import TableFile
+from biaslab.tables import delimited
+from biaslab.tables.cells import Column, Record
+from biaslab.tables.files import read_text
+from biaslab.tables.layout import Header, Layout
+from biaslab.tables.notation import Notation
+from biaslab.tables.rows import Rows
+
+Table = TableFile | pd.DataFrame
+
+_HEADER_WITHIN = 100
+_CHUNK_ROWS = 4096
+_OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".mat", ".rds", ".rdata"}
+_OTHER_FORMATS |= {".rda", ".parquet", ".feather", ".json", ".pdf", ".zip", ".gz"}
+_QUALTRICS = {"StartDate": "Start Date", "ResponseId": "Response ID", "V1": "ResponseID"}
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A row that may be the header."""
+
+    line: int
+    header: Header
+    fit: tuple[bool, int, int]
+
+
+def read_rows(table: Table, *layouts: Layout) -> Rows:
+    """Read the table in the first of the layouts whose columns it has."""
+    if isinstance(table, pd.DataFrame):
+        return _read_frame(table, layouts)
+    path = table.path
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{path.name}: {path.suffix} files are not read. Save it as CSV or .xlsx.")
+    read = _read_workbook if path.suffix.lower() in {".xlsx", ".xlsm"} else _read_delimited
+    return read(table, layouts)
+
+
+def _read_frame(frame: pd.DataFrame, layouts: Sequence[Layout]) -> Rows:
+    source = layouts[0].name
+    if levels := [name for name in frame.index.names if name and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    layout, positions = Header([str(title) for title in frame.columns], {}).locate(layouts, source)
+    filled = frame.notna().any(axis="columns").to_numpy()
+    if not filled.any():
+        raise InputError(f"{source} has no rows. Add the data.")
+    columns = {name: Column.of(frame.iloc[filled, at]) for name, at in positions.items()}
+    notation = Notation.infer(_numeric(columns, layout), stated=None, delimiter=",")
+    # Line 2 is the first row, as in the CSV file that the frame would make.
+    return Rows(source, layout, np.flatnonzero(filled) + 2, columns, notation)
+
+
+def _read_delimited(file: TableFile, layouts: Sequence[Layout]) -> Rows:
+    source, text = file.path.name, read_text(file.path, file.encoding)
+    delimited.check_length(text, source)
+    if file.sheet is not None:
+        raise InputError(f"{source} is not an Excel workbook, so it has no sheets. Remove `sheet`.")
+    heads = {
+        delimiter: delimited.head(text, delimiter, _HEADER_WITHIN)
+        for delimiter in delimited.delimiters(text)
+    }
+    delimiter, best = _best_headers(heads, file, layouts)[0]
+    rows = delimited.records(text, delimiter, source, first_line=best.line)
+    rows = delimited.within_header(islice(rows, 1, None), len(best.header.titles), source)
+    return _read_body(rows, best, file, layouts, delimiter)
+
+
+def _read_workbook(file: TableFile, layouts: Sequence[Layout]) -> Rows:
+    from biaslab.tables import workbook  # openpyxl is slow to import.
+
+    source = file.path.name
+    with workbook.open_sheets(file) as opened:
+        sheets = {sheet.title: sheet for sheet in opened}
+        heads = {
+            title: list(islice(workbook.records(sheet, source), _HEADER_WITHIN))
+            for title, sheet in sheets.items()
+        }
+        ranked = _best_headers(heads, file, layouts)
+        if len(fitting := [title for title, candidate in ranked if candidate.fit[0]]) > 1:
+            raise InputError(
+                f"{source}: the sheets {listed(fitting)} all have the columns. "
+                f"Choose one, as in `sheet: {fitting[0]}`."
+            )
+        title, best = ranked[0]
+        rows = (row for row in workbook.records(sheets[title], source) if row[0] > best.line)
+        return _read_body(rows, best, file, layouts, delimiter=",")
+
+
+def _best_headers(
+    heads: Mapping[str, list[Record]], file: TableFile, layouts: Sequence[Layout]
+) -> list[tuple[str, _Candidate]]:
+    """The likeliest header under each delimiter, or on each sheet; the best comes first."""
+    found = []
+    for key, head in heads.items():
+        headers = [(line, Header(cells, file.columns)) for line, cells in head]
+        candidates = [_Candidate(line, header, header.fit(layouts)) for line, header in headers]
+        if candidates:
+            complete = (candidate for candidate in candidates if candidate.fit[0])
+            found.append((key, next(complete, max(candidates, key=lambda one: one.fit))))
+    if not found:
+        raise InputError(
+            f"{file.path.name} is empty. "
+            f"Give it a header with {listed(layouts[0].required)}, and rows below."
+        )
+    return sorted(found, key=lambda pair: pair[1].fit, reverse=True)
+
+
+def _read_body(
+    rows: Iterator[Record],
+    found: _Candidate,
+    file: TableFile,
+    layouts: Sequence[Layout],
+    delimiter: str,
+) -> Rows:
+    source, header = file.path.name, found.header
+    place = f"{source}, line {found.line}"
+    layout, positions = header.locate(layouts, place)
+    filters = {name: header.position(name, f"{place}, for `where`") for name in file.where}
+    if layout.keeps_other_columns:
+        positions = {n: at for n, at in positions.items() if n in layout.names or n not in filters}
+    lines, by_position = _gather(
+        _after_survey_headers(rows, header), {*positions.values(), *filters.values()}
+    )
+    columns = {name: by_position[at] for name, at in positions.items()}
+    is_data = ~_repeats_header(by_position, header, len(lines))
+    if not is_data.any():
+        raise InputError(f"{source} has no rows below its header. Add the data.")
+    chosen = is_data.copy()
+    for name, at in filters.items():
+        chosen &= _matches(by_position[at], name, file.where[name], source)
+    if not chosen.any():
+        raise InputError(f"{source}: no row meets all of `where` at once. Remove a condition.")
+    notation = Notation.infer(_numeric(columns, layout), file.decimal, delimiter)
+    filtered = int(is_data.sum() - chosen.sum())
+    return Rows(source, layout, lines, columns, notation, file.dates, filtered).take(chosen)
+
+
+def _after_survey_headers(rows: Iterator[Record], header: Header) -> Iterator[Record]:
+    """Skip the question texts and import ids that Qualtrics puts below the header."""
+    first = list(islice(rows, 2))
+    skip = 0
+    for count, (_, cells) in enumerate(first, start=1):
+        if any(
+            str(cell).startswith(('{"ImportId"', "{'ImportId'")) or _QUALTRICS.get(title) == cell
+            for title, cell in zip(header.titles, cells, strict=False)
+        ):
+            skip = count
+    return chain(first[skip:], rows)
+
+
+def _gather(rows: Iterator[Record], positions: set[int]) -> tuple[Ints, dict[int, Column]]:
+    """Keep only these columns, a chunk at a time, so that a wide file costs no memory."""
+    width = max(positions) + 1
+    lines: list[int] = []
+    parts: dict[int, list[NDArray[np.object_]]] = {at: [np.empty(0, object)] for at in positions}
+    while chunk := list(islice(rows, _CHUNK_ROWS)):
+        lines.extend(line for line, _ in chunk)
+        padded = [row if len(row) >= width else [*row, *[""] * width] for _, row in chunk]
+        for at, part in parts.items():
+            codes, distinct = pd.factorize(np.array([row[at] for row in padded], dtype=object))
+            part.append(distinct[codes])  # Equal cells now share one string.
+    columns = {at: Column.of(np.concatenate(parts.pop(at))) for at in positions}
+    return np.array(lines, dtype=np.int64), columns
+
+
+def _repeats_header(columns: Mapping[int, Column], header: Header, count: int) -> Bools:
+    """Files joined end to end repeat their header."""
+    repeats = np.ones(count, dtype=np.bool_)
+    for at, column in columns.items():
+        if repeats.any():
+            repeats &= column.spread([cell == header.titles[at] for cell in column.distinct])
+    return repeats
+
+
+def _matches(column: Column, name: str, wanted: Iterable[str], source: str) -> Bools:
+    texts = [_plain_truth(str(cell)) for cell in column.distinct]
+    values = {_plain_truth(value.strip()) for value in wanted}
+    if absent := sorted(values.difference(texts)):
+        raise InputError(
+            f"{source}: `where` asks for {absent[0]!r} in {name!r}, and no row has that text. "
+            f"{suggest(absent[0], texts[:1000])}"
+        )
+    return column.spread([text in values for text in texts])
+
+
+def _plain_truth(text: str) -> str:
+    """YAML forgets how `TRUE` was spelled."""
+    return text.lower() if text.lower() in {"true", "false"} else text
+
+
+def _numeric(columns: Mapping[str, Column], layout: Layout) -> list[Column]:
+    return [column for name, column in columns.items() if name not in layout.labels]

@@ -1,0 +1,134 @@
+"""A table that has been read, and its columns as labels or numbers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from biaslab.arrays import Bools, Floats, Ints
+from biaslab.errors import InputError
+from biaslab.tables.cells import Column
+from biaslab.tables.layout import Layout
+from biaslab.tables.notation import Notation
+from biaslab.tables.numerals import SYMBOLS, Fault, Reading, read_numbers
+from biaslab.tables.results import unguard
+
+Labels = NDArray[np.object_]
+
+# The label of the one condition, or participant, of a table that names none.
+EVERYONE = "all"
+_LONGEST_QUOTE = 60
+_LARGEST_WHOLE = 2**53
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The cells of a table, under our names for its columns."""
+
+    source: str
+    layout: Layout
+    lines: Ints
+    columns: Mapping[str, Column]
+    notation: Notation
+    date_order: str | None = None
+    filtered: int = 0
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def has(self, name: str) -> bool:
+        """Whether the column is there, with anything in it."""
+        return name in self.columns and any(cell != "" for cell in self.columns[name].distinct)
+
+    def take(self, chosen: Bools) -> "Rows":
+        if chosen.all():
+            return self
+        columns = {name: column.take(chosen) for name, column in self.columns.items()}
+        return replace(self, lines=self.lines[chosen], columns=columns)
+
+    def place(self, position: int) -> str:
+        place = f"{self.source}, line {self.lines[position]}"
+        who = self.columns["participant"].text(position) if "participant" in self.columns else ""
+        return f"{place} (participant {who!r})" if who else place
+
+    def quote(self, name: str, position: int) -> str:
+        text = self.columns[name].text(position)
+        return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
+
+    def refuse(self, bad: Bools, problem: str | Callable[[int], str]) -> None:
+        """Stop at the first bad row, if there is one."""
+        if bad.any():
+            first, count = int(bad.argmax()), int(bad.sum())
+            more = f", and {count - 1:,} more" if count > 1 else ""
+            text = problem if isinstance(problem, str) else problem(first)
+            raise InputError(f"{self.place(first)}{more}: {text}")
+
+    def refuse_value(self, bad: Bools, name: str, problem: str) -> None:
+        self.refuse(bad, lambda first: f"{name} {self.quote(name, first)} {problem}")
+
+    def labels(self, name: str, *, default: str | None = None, blank_ok: bool = False) -> Labels:
+        """The column as text. `default` stands in for a column that is absent or wholly blank."""
+        if default is not None and not self.has(name):
+            return np.full(len(self), default, dtype=object)
+        column = self.columns[name]
+        texts = unguard(pd.Series([str(cell) for cell in column.distinct], dtype="str"))
+        distinct = texts.to_numpy(dtype=object)
+        if not blank_ok:
+            self._refuse_blank((distinct == "")[column.codes], name)
+        return distinct[column.codes]
+
+    def numbers(self, name: str, *, blank_ok: bool = False, share: bool = False) -> Floats:
+        """The column as finite numbers, NaN where blank. In a `share`, 50% is 0.5."""
+        if name not in self.columns:
+            return np.full(len(self), np.nan)
+        column = self.columns[name]
+        values, readings = self.readings(name)
+        faults = np.full(len(values), "", dtype=object)
+        for code, reading in readings.items():
+            if reading.fault or reading.unit not in SYMBOLS:
+                faults[code] = reading.fault or Fault.SUFFIX
+            elif share and reading.unit == "%":
+                values[code] /= 100
+        self.refuse_separators((faults == Fault.SEPARATOR)[column.codes], name)
+        missing = faults == Fault.MISSING
+        remedy = "Write a number, with no unit" + (", or leave it blank." if blank_ok else ".")
+        unreadable = ((faults != "") & ~missing)[column.codes]
+        self.refuse_value(unreadable, name, f"is not a number. {remedy}")
+        if not blank_ok:
+            self._refuse_blank(missing[column.codes], name)
+        return values[column.codes]
+
+    def whole_numbers(self, name: str, *, least: int, blank_ok: bool = False) -> Floats:
+        values = self.numbers(name, blank_ok=blank_ok)
+        bad = (values < least) | (values % 1 > 0)
+        self.refuse_value(bad, name, f"is not a whole number of {least} or more. Correct it.")
+        self.refuse_value(values > _LARGEST_WHOLE, name, "is too large. Correct it.")
+        return values
+
+    def readings(self, name: str) -> tuple[Floats, dict[int, Reading]]:
+        """Each distinct cell's value, and the readings of those that are not bare numbers."""
+        read = read_numbers(self.columns[name], self.notation)
+        values = [one if isinstance(one, float) else one.value for one in read]
+        odd = {code: one for code, one in enumerate(read) if isinstance(one, Reading)}
+        return np.array(values, dtype=np.float64), odd
+
+    def refuse_separators(self, bad: Bools, name: str) -> None:
+        if self.notation.stated:
+            problem = f"does not fit `decimal: '{self.notation.mark}'`. Correct one or the other."
+        else:
+            problem = (
+                "is ambiguous: a separator may mark decimals or thousands. Rewrite it, or give "
+                "the file's decimal mark beside its `path`, as `decimal: '.'` or `decimal: ','`."
+            )
+        self.refuse_value(bad, name, problem)
+
+    def frame(self, columns: Mapping[str, Labels | Floats | Ints]) -> pd.DataFrame:
+        """A checked table: these columns, and where each row came from."""
+        frame = pd.DataFrame({**columns, "source": self.source, "line": self.lines})
+        frame.attrs["filtered"] = self.filtered
+        return frame
+
+    def _refuse_blank(self, blank: Bools, name: str) -> None:
+        self.refuse(blank, f"{name} is missing. Fill it in, or remove the row.")
