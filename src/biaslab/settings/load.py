@@ -99,13 +99,12 @@ def _anchored(block: object, root: Path) -> object:
     """The block with its files' paths starting at `root`."""
     if not isinstance(block, dict):
         return block
-    anchored = {}
+    anchored: dict[object, object] = {}
     for key, value in block.items():
         if key in _FILE_KEYS and isinstance(value, str):
             anchored[key] = str(root / value)
         elif key in _FILE_KEYS and isinstance(value, dict) and isinstance(value.get("path"), str):
-            value = {**value, "path": str(root / value["path"])}
-            anchored[key] = value
+            anchored[key] = {**value, "path": str(root / value["path"])}
         else:
             anchored[key] = _anchored(value, root)
     return anchored

@@ -63,7 +63,7 @@ class Job:
     def output(self, name: str) -> Path:
         """Where to write this output. It gets its real name once the whole step has succeeded."""
         final = Path(self.outputs[name])
-        return final.with_name(f".partial.{final.name}")
+        return final.with_name(f".partial.{os.getpid()}.{final.name}")
 
     def write(self, name: str, table: pd.DataFrame) -> None:
         write_result(table, self.output(name))

@@ -21,7 +21,7 @@ def records_stamp() -> str:
 
 
 def remove_leftovers(studies: Collection[str], outputs: Iterable[str]) -> None:
-    """Remove files that a rule once made for one of these studies, and that none makes now.
+    """Remove what killed jobs left, and files that a rule once made and none makes now.
 
     `outputs` are the rules' output patterns, such as `figures/{study,a|b}/costs.png`.
     """
@@ -30,6 +30,9 @@ def remove_leftovers(studies: Collection[str], outputs: Iterable[str]) -> None:
         if parts := re.fullmatch(r"(results|figures)/\{study,([^{}]*)\}/([^{}]+)", pattern):
             makers.setdefault((parts[1], parts[3]), []).append(parts[2])
     for study in studies:
+        for folder in ("results", "figures"):
+            for partial in Path(folder, study).rglob(".partial.*"):
+                partial.unlink(missing_ok=True)
         for (folder, name), constraints in makers.items():
             if not _matches_any(study, constraints):
                 Path(folder, study, name).unlink(missing_ok=True)

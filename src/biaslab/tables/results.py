@@ -47,7 +47,6 @@ def read_result(path: Path, labels: Iterable[str] = ()) -> pd.DataFrame:
         dtype={name: "str" for name in header if name in text},
         keep_default_na=False,
         na_values={name: [""] for name in header if name not in text},
-        float_precision="round_trip",
         skip_blank_lines=False,
         low_memory=False,
     )

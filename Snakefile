@@ -1,0 +1,38 @@
+import sys
+from pathlib import Path
+
+from biaslab.errors import InputError
+from biaslab.settings.load import load_project
+from biaslab.steps.leftovers import records_stamp, remove_leftovers
+
+ROOT = Path(workflow.basedir)
+
+try:
+    PROJECT = load_project(ROOT / "config.yaml", config, workflow.overwrite_configfiles)
+except InputError as error:
+    sys.exit(f"Error in {error}")
+
+STUDIES = PROJECT.studies
+
+
+rule all:
+    default_target: True
+    input:
+        [f"results/{study}/summary.md" for study in STUDIES],
+        [f"results/{study}/findings.html" for study in STUDIES],
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/chains.smk"
+include: "workflow/rules/tradeoff.smk"
+include: "workflow/rules/publish.smk"
+
+
+for defined in workflow.rules:
+    if defined.output:
+        defined.input_modifier = defined.output_modifier  # unset in a rule with no input
+        defined.set_input(records_stamp())
+
+
+onstart:
+    remove_leftovers(STUDIES, [path for defined in workflow.rules for path in defined.output])

@@ -1,0 +1,74 @@
+import pytest
+
+from biaslab.errors import InputError
+from biaslab.settings.inheritance import WrittenStudies
+
+SHIPPED = WrittenStudies(
+    {
+        "bandit": {
+            "task": {"name": "prize_bandit", "horizon": 5},
+            "choices": "ours.csv",
+            "simulated": True,
+            "source": "Us",
+            "priors": {
+                "utility": {"chocolate": [1, 2], "champagne": 20},
+                "alpha": {"values": [1, 2], "weights": [1, 3]},
+            },
+            "models": {"optimal": {}, "myopic": {"reward_bound": [1, 2]}},
+        }
+    }
+)
+
+
+def resolved(name="mine", swaps=(), **studies):
+    return WrittenStudies(studies, SHIPPED, {name: swaps}).resolve(name)
+
+
+def test_a_study_with_a_shipped_name_inherits_nothing_unasked():
+    assert resolved("bandit", bandit={"kind": "tradeoff"}) == {"kind": "tradeoff"}
+
+
+def test_a_study_that_extends_its_own_name_means_the_shipped_one():
+    assert resolved("bandit", bandit={"extends": "bandit"}) == SHIPPED.blocks["bandit"]
+
+
+def test_priors_and_tasks_replace_whole_while_utility_and_models_merge_by_name():
+    study = resolved(
+        mine={
+            "extends": "bandit",
+            "task": {"table": "task.csv"},
+            "priors": {"utility": {"champagne": 5}, "alpha": {"values": [7, 8, 9]}},
+            "models": {"myopic": None, "impatient": {"discount": 1}},
+        }
+    )
+    assert study["task"] == {"table": "task.csv"}
+    assert study["priors"] == {
+        "utility": {"chocolate": [1, 2], "champagne": 5},
+        "alpha": {"values": [7, 8, 9]},
+    }
+    assert study["models"] == {"optimal": {}, "impatient": {"discount": 1}}
+
+
+def test_other_data_do_not_inherit_the_credit_or_the_simulated_label():
+    study = resolved(mine={"extends": "bandit", "choices": "theirs.csv"})
+    assert not study.keys() & {"source", "simulated"}
+
+
+def test_a_swap_reaches_inside_an_inherited_block_and_leaves_the_original():
+    study = resolved(swaps=[(["task", "horizon"], 9)], mine={"extends": "bandit"})
+    assert study["task"] == {"name": "prize_bandit", "horizon": 9}
+    assert SHIPPED.blocks["bandit"]["task"]["horizon"] == 5
+
+
+@pytest.mark.parametrize(
+    ("studies", "message"),
+    [
+        ({"mine": {"extends": "bandits"}}, "mine.extends: .* Did you mean 'bandit'"),
+        ({"mine": {"extends": "other"}, "other": {"extends": "mine"}}, "mine → other → mine"),
+        ({"mine": {"extends": "bandit", "models": {"myopc": None}}}, "Did you mean 'myopic'"),
+        ({"mine": None}, "Give it `kind` or `extends`"),
+    ],
+)
+def test_bad_inheritance_is_explained(studies, message):
+    with pytest.raises(InputError, match=message):
+        resolved(**studies)

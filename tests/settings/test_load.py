@@ -1,0 +1,69 @@
+import pytest
+from support.workflow import ROOT
+
+from biaslab.errors import InputError
+from biaslab.settings.documents import read_document
+from biaslab.settings.load import load_project
+
+
+def load(**user):
+    return load_project(ROOT / "config.yaml", user)
+
+
+def test_a_users_studies_are_built_alone():
+    project = load(studies={"small_steps": {"extends": "burn_in", "proposal_sd": "2.5e-1"}})
+    assert list(project.studies) == ["small_steps"]
+    assert project.studies["small_steps"].proposal_sd == 0.25
+
+
+def test_a_seed_follows_the_name_and_not_the_position():
+    study = {"kind": "tradeoff"}
+    first, second = load(studies={"a": study, "b": study}), load(studies={"b": study})
+    assert first.seed_of("b") == second.seed_of("b") != first.seed_of("a")
+    assert load(seed=1, studies={"b": study}).seed_of("b") != second.seed_of("b")
+
+
+def test_a_swap_changes_one_shipped_value():
+    before, after = load(), load(set=["studies.burn_in.proposal_sd=0.5"])
+    assert after.studies["burn_in"].proposal_sd == 0.5
+    assert [name for name in before.studies if before.studies[name] != after.studies[name]] == [
+        "burn_in"
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["..", "../up", "/abs", "a/b", "a\\b", ".hidden", "", "-x", "{a}", "a\n", "Gallery"]
+)
+def test_a_study_name_cannot_leave_its_folder(name):
+    with pytest.raises(InputError, match="folder"):
+        load(studies={name: {"kind": "tradeoff"}})
+
+
+@pytest.mark.parametrize(
+    ("user", "message"),
+    [
+        ({"study": {}}, "study: unknown key. Did you mean 'studies'"),
+        ({"studies": {}}, "studies: there are none"),
+        ({"studies": {"a": {"kind": "tradeof"}}}, "a.kind: .* Did you mean 'tradeoff'"),
+        ({"studies": {"burn_in": {"proposal_sd": 2}}}, "burn_in.kind: .* `extends`"),
+        ({"set": ["studies.burnin.proposal_sd=1"]}, "Did you mean 'burn_in'"),
+        ({"set": ["studies.burn_in"]}, "studies.STUDY.KEY=VALUE"),
+    ],
+)
+def test_a_bad_config_names_the_key(user, message):
+    with pytest.raises(InputError, match=message):
+        load(**user)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("studies:\n  a: {}\n  a: {}\n", "line 3: the key 'a' appears twice"),
+        ("studies:\n\ta: {}\n", "line 2: .* no tabs"),
+        ("", "no keys"),
+    ],
+)
+def test_bad_yaml_names_the_line(tmp_path, text, message):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_document(tmp_path / "mine.yaml")

@@ -1,0 +1,55 @@
+"""Runs the real workflow in a scratch folder."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from biaslab.tables.results import read_result
+
+ROOT = Path(__file__).parents[2]
+REFERENCE = ROOT / "tests" / "reference"
+
+
+class Lab:
+    def __init__(self, folder, root=ROOT, env=None):
+        self.folder, self.root, self.env = folder, root, env
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text, encoding="utf-8")
+
+    def configure(self, **studies):
+        self.write("mine.yaml", yaml.safe_dump({"studies": studies}, sort_keys=False))
+
+    def command(self, *arguments):
+        config = self.folder / "mine.yaml"
+        start = [sys.executable, "-m", "snakemake", *arguments, "-s", self.root / "Snakefile"]
+        return [*start, "-d", self.folder, *(["--configfile", config] if config.exists() else [])]
+
+    def run(self, *arguments):
+        """The finished process, with both streams in `stdout`."""
+        return subprocess.run(
+            self.command(*arguments),
+            cwd=self.folder,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def build(self, *arguments):
+        """The (rule, study) of each job that ran, or with `-n` would run."""
+        done = self.run(*arguments)
+        assert done.returncode == 0, done.stdout[-4000:]
+        return set(
+            re.findall(r"rule (\w+):\n(?:    .*\n)*?    wildcards: study=([^,\n]+)", done.stdout)
+        )
+
+    def table(self, study, name):
+        return read_result(self.folder / "results" / study / f"{name}.csv")
+
+    def summary(self, study):
+        return (self.folder / "results" / study / "summary.md").read_text(encoding="utf-8")
