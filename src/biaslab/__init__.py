@@ -1,3 +1,30 @@
-"""Is this behaviour a preference or a bias, and is the bias rational?"""
+"""Is this behaviour a preference or a bias, and is the bias rational?
+
+The names here are public and kept for good. Every subpackage is private.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from biaslab.api import (
+        InputError,
+        chain_trace,
+    )
 
 __version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "chain_trace",
+]
+
+if not TYPE_CHECKING:
+    # Loaded on first use, so that the command line and each job import only what they need.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'biaslab' has no attribute {name!r}")
+        from biaslab import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -4,10 +4,21 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from biaslab.settings.base import NonNegative, Positive, Settings
-from biaslab.settings.priors import Several
+from biaslab.settings.base import Finite, NonNegative, Positive, Settings
+from biaslab.settings.priors import Range, Several
 
+_DEFAULT_COSTS = {"from": 0.001, "to": 1, "count": 200, "log": True}
 Predictability = Annotated[float, Field(gt=0.5, le=1)]
+
+
+class Chain(Settings):
+    """One chain, in its own units."""
+
+    anchor: Finite
+    mean: Finite
+    sd: Positive
+    proposal_sd: Positive
+    iterations: int = Field(ge=0)
 
 
 class TradeoffChains(Settings):
@@ -24,10 +35,9 @@ class TradeoffChains(Settings):
         return float((self.prior_sd**-2 + self.likelihood_sd**-2) ** -0.5)
 
 
-class TradeoffCosts(TradeoffChains):
+class TradeoffCosts(Settings):
     cost_ratios: Several[Positive] = Field(
-        default_factory=lambda: {"from": 0.001, "to": 1, "count": 200, "log": True},
-        validate_default=True,
+        default_factory=lambda: tuple(Range.model_validate(_DEFAULT_COSTS).values()),
         description="Costs of one iteration, in units of error. Default: 200 from 0.001 to 1.",
     )
 
