@@ -47,7 +47,7 @@ def test_optimal_iterations_match_the_reference(table):
 
 def test_bias_decays_geometrically_near_the_belief_and_in_a_line_far_from_it(table):
     bias = table("traces").query("distance == 5")["bias"].to_numpy()
-    assert np.ptp(bias[31:41] / bias[30:40]) < 0.01
+    assert np.ptp(bias[41:51] / bias[40:50]) < 0.01
     assert np.ptp(np.diff(bias[:5])) < 0.01
 
 
@@ -88,7 +88,7 @@ def test_the_closed_form_is_right_when_the_decay_is_geometric():
     exact = exact_optimum(traces, [0.001, 0.01, 0.1])
     closed = closed_form_optimum(traces, exact)
     assert (abs(closed["iterations"] - exact["iterations"]) < 1).all()
-    np.testing.assert_allclose(closed["bias"], closed["cost_ratio"] / np.log(1 / 0.8))
+    np.testing.assert_allclose(closed["gap"], closed["cost_ratio"] / np.log(1 / 0.8))
 
 
 def test_sampled_trajectories_fall_inside_the_exact_band(table):

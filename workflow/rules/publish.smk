@@ -24,3 +24,21 @@ rule findings_page:
         **step("findings_page", lambda study, wildcards: record_of(study, PROJECT.seed)),
     shell:
         RUN_STEP
+
+
+GALLERY = {
+    "burn_in": ["bias_decay"],
+}
+
+
+rule gallery:
+    """Refresh the committed pictures. With no output, this never passes for up to date."""
+    input:
+        [f"figures/{study}/{name}.png" for study, names in GALLERY.items() for name in names],
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=5,
+    shell:
+        PYTHON + " -P -m biaslab.steps.gallery {input:q}"

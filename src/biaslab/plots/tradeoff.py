@@ -42,17 +42,18 @@ def optimal_iterations(optimum: pd.DataFrame) -> Figure:
 
 
 def optimal_bias(optimum: pd.DataFrame) -> Figure:
-    return _by_cost(optimum, "bias", "Bias at the optimum (units of the estimate)")
+    return _by_cost(optimum, "bias", "Bias at the optimum\n(units of the estimate)")
 
 
-def closed_form(optimum: pd.DataFrame, closed: pd.DataFrame) -> Figure:
+def closed_form(closed: pd.DataFrame) -> Figure:
     figure, both = style.panels(1, 2, size=(3.7, 2.9))
-    for axes, column, label in zip(both, ("iterations", "bias"), (_ITERATIONS, _BIAS), strict=True):
-        lines = _curves(axes, optimum, "distance", "cost_ratio", column, width=1.1)
+    labels = {"iterations": _ITERATIONS, "gap": "Error above its limit, at the optimum"}
+    for axes, (column, label) in zip(both, labels.items(), strict=True):
+        lines = _curves(axes, closed, "distance", "cost_ratio", f"exact_{column}", width=1.1)
         _curves(axes, closed, "distance", "cost_ratio", column, dashes="--", width=1.1)
         axes.set(xlabel=_COST, ylabel=label)
         style.log_axis(axes, "x")
-    if optimum["bias"].max() > 0:
+    if closed["exact_gap"].min() > 0:
         style.log_axis(both[1], "y")
     for label, dashes in (("exact", "-"), ("closed form", "--")):
         lines[label] = Line2D([], [], color=style.GREY, linestyle=dashes)

@@ -11,7 +11,7 @@ def run(job: Job) -> None:
     job.save("trajectories", tradeoff.trajectories(job.read("trajectories"), distribution))
     job.save("optimal_iterations", tradeoff.optimal_iterations(optimum))
     job.save("optimal_bias", tradeoff.optimal_bias(optimum))
-    job.save("closed_form", tradeoff.closed_form(optimum, job.read("closed_form")))
+    job.save("closed_form", tradeoff.closed_form(job.read("closed_form")))
     job.save("binary_prediction", tradeoff.binary_prediction(job.read("binary_prediction")))
 
 

@@ -7,10 +7,10 @@ from biaslab.steps.job import Job, run_step
 
 
 def run(job: Job) -> None:
-    study, closed = job.settings(TradeoffStudy), job.read("closed_form")
+    study = job.settings(TradeoffStudy)
     sections = [
-        decay_section(study, job.read("traces"), closed),
-        optimum_section(job.read("optimal_iterations"), closed),
+        decay_section(study, job.read("traces")),
+        optimum_section(job.read("optimal_iterations"), job.read("closed_form")),
         prediction_section(study, job.read("binary_prediction")),
     ]
     job.write_text("summary", prose.page(job.study, sections))

@@ -20,16 +20,19 @@ def exact_optimum(traces: pd.DataFrame, cost_ratios: Sequence[float]) -> pd.Data
 
 
 def closed_form_optimum(traces: pd.DataFrame, optimum: pd.DataFrame) -> pd.DataFrame:
-    """At the exact optimum's cost ratios, the answer if the bias decayed as `size·rate^i`."""
+    """The optimum if the gap, the error above its limit, decayed as `size·rate^i`."""
     tables = []
     for distance, trace in traces.groupby("distance"):
-        decay = GeometricDecay.fit(trace["bias"].to_numpy())
-        rows = optimum.loc[optimum["distance"] == distance, ["distance", "cost_ratio"]]
+        gaps = trace["error"].to_numpy() - trace["error"].iloc[-1]
+        decay = GeometricDecay.fit(gaps)
+        rows = optimum[optimum["distance"] == distance]
         costs = rows["cost_ratio"].to_numpy()
         tables.append(
-            rows.assign(
+            rows[["distance", "cost_ratio"]].assign(
                 iterations=decay.iterations(costs),
-                bias=decay.gap_left(costs),
+                gap=decay.gap_left(costs),
+                exact_iterations=rows["iterations"],
+                exact_gap=gaps[rows["iterations"].to_numpy()],
                 size=decay.size,
                 rate=decay.rate,
             )

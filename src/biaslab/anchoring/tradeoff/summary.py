@@ -10,22 +10,22 @@ from biaslab.settings.tradeoff import TradeoffStudy
 
 _FEW_ITERATIONS = 10
 _SMALL_LOSS = 0.02
+_SHARES = (0.1, 0.01, 0.001)
 
 
-def decay_section(study: TradeoffStudy, traces: pd.DataFrame, closed: pd.DataFrame) -> Section:
-    rates = closed.groupby("distance")["rate"].first()
+def decay_section(study: TradeoffStudy, traces: pd.DataFrame) -> Section:
+    distances = np.unique(traces["distance"])
     rows = []
-    for distance in rates.index[rates.index > 0]:
+    for distance in distances[distances > 0]:
         bias = traces.loc[traces["distance"] == distance, "bias"].to_numpy()
-        until = [_first(bias <= share * bias[0]) for share in (0.5, 0.01)]
-        rows.append([number(distance), *until, number(rates[distance])])
-    header = ["Distance (prior SDs)", "Iterations to halve the bias", "To leave 1%", "Fitted rate"]
+        rows.append([number(distance), *(_first(bias <= share * bias[0]) for share in _SHARES)])
+    header = ["Distance (prior SDs)", *(f"Iterations to {share:.1%} of it" for share in _SHARES)]
     return Section(
         "How the bias decays",
         [
-            "The fitted rate is the share of the bias that one iteration keeps, if the decay is "
-            "taken as geometric. That holds once the chain is near the belief. A far anchor first "
-            "closes in a straight line.",
+            "Under geometric decay, each tenfold fall in the bias takes as many iterations as the "
+            "last. That holds once the chain is near the belief. A far anchor first closes in a "
+            "straight line.",
             prose.table(header, rows),
         ],
         figures=["bias_decay", "trajectories"],
@@ -35,7 +35,7 @@ def decay_section(study: TradeoffStudy, traces: pd.DataFrame, closed: pd.DataFra
             f"The likelihood had SD {study.likelihood_sd:g} and proposals had SD "
             f"{study.proposal_sd:g}; the paper states neither, so these values are ours.",
             f"The belief then had SD {number(study.belief_sd)}, and its mean lay "
-            f"{prose.joined(f'{d:g}' for d in rates.index)} prior SDs from the anchor.",
+            f"{prose.joined(f'{d:g}' for d in distances)} prior SDs from the anchor.",
             "The distribution of the estimate was computed on a grid, without sampling.",
         ],
         citations=[prose.ANCHORING_PAPER],
@@ -67,8 +67,8 @@ def optimum_section(optimum: pd.DataFrame, closed: pd.DataFrame) -> Section:
         methods=[
             "For each cost ratio, the best number of iterations was the global minimum of the "
             "expected absolute error plus the cost of the iterations.",
-            "The closed form took the bias to decay geometrically, fitted by least squares on its "
-            "logarithm.",
+            "The closed form took the error above its limit to decay geometrically, fitted by "
+            "least squares on its logarithm.",
         ],
     )
 
