@@ -10,6 +10,7 @@ _MONTHS = {
     for number, name in enumerate([*_MONTH_NAMES.split(), "december"], start=1)
     for spelling in (name, name[:3], name[:4])
 }
+_ISO_TIME_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.+-]+Z?")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _TIME = re.compile(
     r"(?:t|,? (?:at )?)(?:\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?|\d\d? ?[ap]m)"
@@ -28,6 +29,8 @@ _NAMED = [
 
 def date_part(text: str) -> str:
     """The date as written, without its weekday, time of day and time zone."""
+    if _ISO_TIME_STAMP.fullmatch(text):  # The usual case, and far quicker.
+        return text[:10]
     return _TIME.sub("", _WEEKDAY.sub("", " ".join(text.lower().split())))
 
 

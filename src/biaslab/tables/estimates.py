@@ -85,7 +85,7 @@ def _answers(rows: Rows, items: Labels, *, are_means: bool) -> tuple[Floats, Lab
     units = reasons.copy()
     for code, reading in readings.items():
         reasons[code], units[code] = str(reading.fault or ""), reading.unit
-    plus = np.array([str(cell).startswith("+") for cell in column.distinct])
+    plus = np.array([isinstance(cell, str) and cell[:1] == "+" for cell in column.distinct])
     if plus.mean() < 0.5 and not (values < 0).any():
         # Where nobody else signs a number, +100 means "more than 100".
         reasons[plus & (reasons == "")] = Fault.BOUND.value

@@ -70,7 +70,7 @@ class Header:
 
     def locate(self, layouts: Sequence[Layout], place: str) -> tuple[Layout, dict[str, int]]:
         """The first layout that this header has, and the position of each of its columns."""
-        layout = min(layouts, key=lambda one: (bool(self.missing(one)), self._strangers(one)))
+        layout = min(layouts, key=self._mismatch)
         for name in self.renamed:
             if name not in layout.names and not layout.keeps_other_columns:
                 raise InputError(
@@ -88,8 +88,11 @@ class Header:
             positions |= self._others(positions, place)
         return layout, dict(sorted(positions.items(), key=lambda pair: pair[1]))
 
-    def _strangers(self, layout: Layout) -> int:
-        return sum(name not in layout.names for name in self.renamed)
+    def _mismatch(self, layout: Layout) -> tuple[bool, int, int]:
+        strangers = sum(name not in layout.names for name in self.renamed)
+        if not self.missing(layout):
+            return False, strangers, 0
+        return True, strangers, -sum(bool(self.find(name)) for name in layout.names)
 
     def _others(self, positions: Mapping[str, int], place: str) -> dict[str, int]:
         taken, names = set(positions.values()), {_key(name) for name in positions}

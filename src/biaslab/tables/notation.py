@@ -28,9 +28,9 @@ class Digits(NamedTuple):
     mark: str = ""
     fraction: str = ""
 
-    @property
-    def value(self) -> float:
-        return float(f"{self.whole or 0}.{self.fraction or 0}")
+    def times_ten_to(self, power: int) -> float:
+        # Through text, since 4.1 * 10**6 is not 4,100,000 in floating point.
+        return float(f"{self.whole or 0}.{self.fraction or 0}e{power}")
 
 
 def split(digits: str) -> Digits | None:
@@ -72,24 +72,24 @@ class Notation:
             mark = "." if any(text.endswith("00") for text in open_commas) else None
         return cls(mark, bool(stated), as_decimal, as_grouping)
 
-    def read(self, digits: str, *, among_integers: bool, scaled: bool = False) -> float | None:
-        """The value of unsigned digits and separators, or None if it is in doubt.
+    def read(self, digits: str, *, among_integers: bool, scaled: bool = False) -> Digits | None:
+        """Take unsigned digits and separators apart, or give None if they are in doubt.
 
         `scaled` says that a word such as "million" follows, which makes a fraction likely.
         """
         parts = split(digits)
         if parts is None or not parts.mark:
-            return parts.value if parts else None
+            return parts
         either = bool(_EITHER.fullmatch(digits))
         if parts.mark == self.mark:
             odd = not (self.stated or scaled) and self._may_group(parts, either, among_integers)
-            return None if odd else parts.value
+            return None if odd else parts
         if either:
             odd = self.mark is None or (not self.stated and self._may_be_decimal(parts.mark))
-            return None if odd or scaled else float(parts.whole + parts.fraction)
+            return None if odd or scaled else Digits(parts.whole + parts.fraction)
         # The other mark: 2,5 is plain enough, but 45,00 may be a slip for 45,000.
         short = len(parts.fraction) < 3 and not parts.fraction.endswith("0")
-        return parts.value if short or parts.whole in {"", "0"} or self.mark is None else None
+        return parts if short or parts.whole in {"", "0"} or self.mark is None else None
 
     def _may_group(self, parts: Digits, either: bool, among_integers: bool) -> bool:
         """Whether someone may have typed the table's decimal mark between thousands."""

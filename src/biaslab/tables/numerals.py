@@ -109,15 +109,13 @@ def _evaluate(match: re.Match[str], notation: Notation, among_integers: bool) ->
         return Reading(fault=Fault.SUFFIX)
     power = _POWERS.get(match["power"], 0) + int(match["exponent"] or 0)
     digits = match["digits"]
-    if match["exponent"] and (parts := split(digits)) and not parts.grouped_by:
-        size: float | None = parts.value
+    if match["exponent"]:
+        parts = split(digits)
     else:
-        size = notation.read(digits, among_integers=among_integers, scaled=bool(match["power"]))
-    if size is None:
+        parts = notation.read(digits, among_integers=among_integers, scaled=bool(match["power"]))
+    if parts is None:
         return Reading(fault=Fault.SEPARATOR)
-    # Through text, since 4.1 * 10**6 is not 4,100,000 in floating point.
-    mantissa, _, exponent = repr(size).partition("e")
-    value = float(f"{mantissa}e{power + int(exponent or 0)}")
+    value = parts.times_ten_to(power)
     if not isfinite(value):
         return Reading(fault=Fault.NOT_A_NUMBER)
     value = -value if "-" in (match["sign"], match["late_sign"]) else value

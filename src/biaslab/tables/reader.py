@@ -1,17 +1,15 @@
 """The one reader: from a file or a frame to the rows and columns that a table needs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from biaslab.arrays import Bools, Ints
-from biaslab.errors import InputError, listed, suggest
+from biaslab.errors import InputError, listed
 from biaslab.settings.files import TableFile
-from biaslab.tables import delimited
+from biaslab.tables import body, delimited
 from biaslab.tables.cells import Column, Record
 from biaslab.tables.files import read_text
 from biaslab.tables.layout import Header, Layout
@@ -21,10 +19,8 @@ from biaslab.tables.rows import Rows
 Table = TableFile | pd.DataFrame
 
 _HEADER_WITHIN = 100
-_CHUNK_ROWS = 4096
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".mat", ".rds", ".rdata"}
 _OTHER_FORMATS |= {".rda", ".parquet", ".feather", ".json", ".pdf", ".zip", ".gz"}
-_QUALTRICS = {"StartDate": "Start Date", "ResponseId": "Response ID", "V1": "ResponseID"}
 
 
 @dataclass(frozen=True)
@@ -129,74 +125,26 @@ def _read_body(
     filters = {name: header.position(name, f"{place}, for `where`") for name in file.where}
     if layout.keeps_other_columns:
         positions = {n: at for n, at in positions.items() if n in layout.names or n not in filters}
-    lines, by_position = _gather(
-        _after_survey_headers(rows, header), {*positions.values(), *filters.values()}
+    lines, by_position, total_line = body.gather(
+        rows, header, {*positions.values(), *filters.values()}
     )
     columns = {name: by_position[at] for name, at in positions.items()}
-    is_data = ~_repeats_header(by_position, header, len(lines))
+    is_data = ~body.repeats_header(by_position, header, len(lines))
     if not is_data.any():
         raise InputError(f"{source} has no rows below its header. Add the data.")
     chosen = is_data.copy()
     for name, at in filters.items():
-        chosen &= _matches(by_position[at], name, file.where[name], source)
+        chosen &= body.matches(by_position[at], name, file.where[name], source)
     if not chosen.any():
         raise InputError(f"{source}: no row meets all of `where` at once. Remove a condition.")
+    if lines[chosen][-1] == total_line:
+        raise InputError(
+            f"{source}, line {total_line}: this looks like a row of totals. "
+            "Remove it, or move it up if it is data."
+        )
     notation = Notation.infer(_numeric(columns, layout), file.decimal, delimiter)
     filtered = int(is_data.sum() - chosen.sum())
     return Rows(source, layout, lines, columns, notation, file.dates, filtered).take(chosen)
-
-
-def _after_survey_headers(rows: Iterator[Record], header: Header) -> Iterator[Record]:
-    """Skip the question texts and import ids that Qualtrics puts below the header."""
-    first = list(islice(rows, 2))
-    skip = 0
-    for count, (_, cells) in enumerate(first, start=1):
-        if any(
-            str(cell).startswith(('{"ImportId"', "{'ImportId'")) or _QUALTRICS.get(title) == cell
-            for title, cell in zip(header.titles, cells, strict=False)
-        ):
-            skip = count
-    return chain(first[skip:], rows)
-
-
-def _gather(rows: Iterator[Record], positions: set[int]) -> tuple[Ints, dict[int, Column]]:
-    """Keep only these columns, a chunk at a time, so that a wide file costs no memory."""
-    width = max(positions) + 1
-    lines: list[int] = []
-    parts: dict[int, list[NDArray[np.object_]]] = {at: [np.empty(0, object)] for at in positions}
-    while chunk := list(islice(rows, _CHUNK_ROWS)):
-        lines.extend(line for line, _ in chunk)
-        padded = [row if len(row) >= width else [*row, *[""] * width] for _, row in chunk]
-        for at, part in parts.items():
-            codes, distinct = pd.factorize(np.array([row[at] for row in padded], dtype=object))
-            part.append(distinct[codes])  # Equal cells now share one string.
-    columns = {at: Column.of(np.concatenate(parts.pop(at))) for at in positions}
-    return np.array(lines, dtype=np.int64), columns
-
-
-def _repeats_header(columns: Mapping[int, Column], header: Header, count: int) -> Bools:
-    """Files joined end to end repeat their header."""
-    repeats = np.ones(count, dtype=np.bool_)
-    for at, column in columns.items():
-        if repeats.any():
-            repeats &= column.spread([cell == header.titles[at] for cell in column.distinct])
-    return repeats
-
-
-def _matches(column: Column, name: str, wanted: Iterable[str], source: str) -> Bools:
-    texts = [_plain_truth(str(cell)) for cell in column.distinct]
-    values = {_plain_truth(value.strip()) for value in wanted}
-    if absent := sorted(values.difference(texts)):
-        raise InputError(
-            f"{source}: `where` asks for {absent[0]!r} in {name!r}, and no row has that text. "
-            f"{suggest(absent[0], texts[:1000])}"
-        )
-    return column.spread([text in values for text in texts])
-
-
-def _plain_truth(text: str) -> str:
-    """YAML forgets how `TRUE` was spelled."""
-    return text.lower() if text.lower() in {"true", "false"} else text
 
 
 def _numeric(columns: Mapping[str, Column], layout: Layout) -> list[Column]:

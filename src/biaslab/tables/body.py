@@ -1,0 +1,91 @@
+"""Gathers the rows below a header, and tells which of them are wanted."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from biaslab.arrays import Bools, Ints
+from biaslab.errors import InputError, suggest
+from biaslab.tables.cells import Column, Record
+from biaslab.tables.layout import Header
+
+_CHUNK_ROWS = 512
+_QUALTRICS = {"StartDate": "Start Date", "ResponseId": "Response ID", "V1": "ResponseID"}
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
+
+
+class Body(NamedTuple):
+    lines: Ints
+    columns: dict[int, Column]
+    total_line: int | None
+
+
+def _after_survey_headers(rows: Iterator[Record], header: Header) -> Iterator[Record]:
+    """Skip the question texts and import ids that Qualtrics puts below the header."""
+    first = list(islice(rows, 2))
+    skip = 0
+    for count, (_, cells) in enumerate(first, start=1):
+        if any(
+            str(cell).startswith(('{"ImportId"', "{'ImportId'")) or _QUALTRICS.get(title) == cell
+            for title, cell in zip(header.titles, cells, strict=False)
+        ):
+            skip = count
+    return chain(first[skip:], rows)
+
+
+def gather(rows: Iterator[Record], header: Header, positions: set[int]) -> Body:
+    """Keep only these columns, a chunk at a time, so that a wide file costs no memory."""
+    width = max(positions) + 1
+    rows = _after_survey_headers(rows, header)
+    lines: list[int] = []
+    tail: deque[Record] = deque(maxlen=_CHUNK_ROWS)
+    parts: dict[int, list[NDArray[np.object_]]] = {at: [np.empty(0, object)] for at in positions}
+    while chunk := list(islice(rows, _CHUNK_ROWS)):
+        lines.extend(line for line, _ in chunk)
+        tail.extend(chunk)
+        padded = [row if len(row) >= width else [*row, *[""] * width] for _, row in chunk]
+        for at, part in parts.items():
+            codes, distinct = pd.factorize(np.array([row[at] for row in padded], dtype=object))
+            part.append(distinct[codes])  # Equal cells now share one string.
+    columns = {at: Column.of(np.concatenate(parts.pop(at))) for at in positions}
+    return Body(np.array(lines, dtype=np.int64), columns, _total_line(tail))
+
+
+def _total_line(tail: deque[Record]) -> int | None:
+    """The last line, if it alone begins with a word such as "Total"."""
+    totals = [
+        line
+        for line, cells in tail
+        if str(next(filter(None, cells))).strip(": ").lower() in _TOTALS
+    ]
+    return totals[0] if totals and totals == [tail[-1][0]] else None
+
+
+def repeats_header(columns: Mapping[int, Column], header: Header, count: int) -> Bools:
+    """Files joined end to end repeat their header."""
+    repeats = np.ones(count, dtype=np.bool_)
+    for at, column in columns.items():
+        if repeats.any():
+            repeats &= column.spread([cell == header.titles[at] for cell in column.distinct])
+    return repeats
+
+
+def matches(column: Column, name: str, wanted: Iterable[str], source: str) -> Bools:
+    texts = [_plain_truth(str(cell)) for cell in column.distinct]
+    values = {_plain_truth(value.strip()) for value in wanted}
+    if absent := sorted(values.difference(texts)):
+        raise InputError(
+            f"{source}: `where` asks for {absent[0]!r} in {name!r}, and no row has that text. "
+            f"{suggest(absent[0], texts[:1000])}"
+        )
+    return column.spread([text in values for text in texts])
+
+
+def _plain_truth(text: str) -> str:
+    """YAML forgets how `TRUE` was spelled."""
+    return text.lower() if text.lower() in {"true", "false"} else text
