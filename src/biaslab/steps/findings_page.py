@@ -9,16 +9,11 @@ from markdown_it import MarkdownIt
 from biaslab.settings.record import Record
 from biaslab.steps.job import Job, run_step
 
-# The report resets every element's style, so the page brings its own.
 _STYLE = """
-.findings {font: 15px/1.5 sans-serif; max-width: 60em; margin: 1em; white-space: normal}
-.findings h1 {font-size: 1.5em; font-weight: bold}
-.findings h2 {font-size: 1.2em; font-weight: bold; margin-top: 1em}
-.findings p, .findings ul, .findings table {margin: 0.6em 0}
-.findings ul {list-style: disc; padding-left: 1.5em}
-.findings table {border-collapse: collapse}
-.findings th, .findings td {border-bottom: 1px solid #ccc; padding: 0.1em 0.6em; text-align: left}
-.findings pre {font: 13px monospace; white-space: pre-wrap}
+body {font: 15px/1.5 sans-serif; max-width: 60em; margin: 1.5em}
+table {border-collapse: collapse}
+th, td {border-bottom: 1px solid #ccc; padding: 0.1em 0.6em; text-align: left}
+pre {white-space: pre-wrap}
 """
 
 
@@ -31,10 +26,10 @@ def run(job: Job) -> None:
     settings = {"seed": record.seed, "studies": {job.study: record.study}}
     job.write_text(
         "page",
-        f'<!doctype html>\n<meta charset="utf-8">\n<style>{_STYLE}</style>\n'
-        f'<div class="findings">\n{findings}'
+        f'<!doctype html>\n<meta charset="utf-8">\n<title>{escape(job.study)}</title>\n'
+        f"<style>{_STYLE}</style>\n{findings}"
         f"<h2>Settings</h2>\n{_listing(settings)}\n"
-        f"<h2>Versions</h2>\n{_listing(record.versions)}\n</div>\n",
+        f"<h2>Versions</h2>\n{_listing(record.versions)}\n",
     )
 
 

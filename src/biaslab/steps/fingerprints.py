@@ -8,6 +8,10 @@ from pathlib import Path
 _SOURCE = Path(__file__).parents[2]
 
 
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 @cache
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
@@ -23,7 +27,7 @@ def code_hash(module: str) -> str:
         reached |= waiting
         waiting = {name for one in waiting for name in _imports(one)} - reached
     hashes = [file_hash(path) for name in sorted(reached) if (path := _source_of(name))]
-    return hashlib.sha256(" ".join(hashes).encode()).hexdigest()[:16]
+    return text_hash(" ".join(hashes))
 
 
 def _source_of(module: str) -> Path | None:

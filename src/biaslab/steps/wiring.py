@@ -1,6 +1,5 @@
 """Connects rules to step scripts. The Snakefile imports this, so it stays light."""
 
-import hashlib
 import json
 import os
 import re
@@ -11,7 +10,7 @@ from typing import TypeVar
 
 from biaslab.settings.base import Settings
 from biaslab.settings.load import Project, files_in
-from biaslab.steps.fingerprints import code_hash, file_hash
+from biaslab.steps.fingerprints import code_hash, file_hash, text_hash
 
 Study = TypeVar("Study", bound=Settings)
 Wildcards = Mapping[str, str]
@@ -44,7 +43,8 @@ class Wiring:
         module = f"biaslab.steps.{script}"
 
         def settings(wildcards: Wildcards) -> str:
-            return json.dumps(self._part(uses, wildcards)[0], ensure_ascii=False)
+            # Hashed, because Snakemake's report pastes params into a script without escaping them.
+            return text_hash(json.dumps(self._part(uses, wildcards)[0]))
 
         def data(wildcards: Wildcards) -> list[str]:
             return [file_hash(Path(path)) for path in self.data_files(uses, wildcards)]
@@ -91,7 +91,7 @@ class Wiring:
 def _stored(description: Mapping[str, object]) -> str:
     """A file that holds the description, which keeps users' text out of shell commands."""
     text = json.dumps(description)
-    path = STATE / f"{hashlib.sha256(text.encode()).hexdigest()[:20]}.json"
+    path = STATE / f"{text_hash(text)}.json"
     if not path.exists():
         STATE.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}")
