@@ -1,0 +1,1 @@
+"""Whether it stays rational to stop early as a problem gets harder."""
