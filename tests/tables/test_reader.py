@@ -193,6 +193,12 @@ def test_oversized_files_are_refused(saved, workbook, monkeypatch):
         read_estimates(saved(CLEAN))
 
 
+@pytest.mark.parametrize(("cells", "message"), [(20_000, "columns"), (600_000, "characters")])
+def test_oversized_rows_are_refused(saved, cells, message):
+    with pytest.raises(InputError, match=f"more than .* {message}"):
+        read_estimates(saved("x," * cells + CLEAN))
+
+
 def test_the_settings_take_a_bare_path_and_survive_json():
     assert TableFile.model_validate("a.csv").path == Path("a.csv")
     table = TableFile(path="a.xlsx", where={"a": 2, "b": ["x", None]}, sheet=2024, decimal=",")

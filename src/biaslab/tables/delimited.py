@@ -11,6 +11,8 @@ from biaslab.errors import InputError
 from biaslab.tables.cells import Record
 
 MOST_ROWS = 2_000_000
+_LONGEST_LINE = 1_000_000
+_MOST_COLUMNS = 16_384  # As in Excel.
 _HEAD_CHARACTERS = 2_000_000
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*[\r\n]', re.IGNORECASE)
 
@@ -21,6 +23,12 @@ def check_length(text: str, source: str) -> None:
             f"{source} has more than {MOST_ROWS:,} rows, the most that biaslab reads. "
             "Split it into several studies."
         )
+    for end in range(_LONGEST_LINE, len(text), _LONGEST_LINE):
+        if all(text.find(ending, end - _LONGEST_LINE, end) < 0 for ending in "\n\r"):
+            raise InputError(
+                f"{source} has a line of more than {_LONGEST_LINE:,} characters. "
+                "Save it with one row of the table on each line."
+            )
 
 
 def delimiters(text: str) -> str:
@@ -59,6 +67,10 @@ def records(
 
 def within_header(rows: Iterator[Record], width: int, source: str) -> Iterator[Record]:
     """Refuse rows with more cells than the header: their cells may be in the wrong columns."""
+    if width > _MOST_COLUMNS:
+        raise InputError(
+            f"{source} has more than {_MOST_COLUMNS:,} columns. Remove those that are not needed."
+        )
     some_row_fits, suspect = False, None
     for record in rows:
         line, cells = record
