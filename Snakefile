@@ -25,6 +25,8 @@ rule all:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/chains.smk"
 include: "workflow/rules/tradeoff.smk"
+include: "workflow/rules/hard_problems.smk"
+include: "workflow/rules/anchoring.smk"
 include: "workflow/rules/publish.smk"
 
 

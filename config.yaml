@@ -12,3 +12,46 @@ studies:
     proposal_sd: 1      # nor this
     distances: [1, 2, 3, 4, 5]
     cost_ratios: {from: 0.001, to: 1, count: 200, log: true}
+
+  # Does the bias that is worth leaving grow with difficulty? See docs/questions/hard-problems.md.
+  hard_problems:
+    kind: hard_problems
+    shapes: [normal, skewed_towards, skewed_away, heavy_tailed, two_peaked]
+    dimensions: [1, 3, 10, 30, 100]
+    distance: 3
+    tolerance: 1
+    samples: 10000
+
+  # The cost ratio on a published table of medians, with rivals.
+  jacowitz_kahneman:
+    kind: anchoring
+    estimates: data/anchoring/jacowitz_kahneman_estimates.csv
+    beliefs: data/anchoring/jacowitz_kahneman_beliefs.csv
+    scale: log
+    summary: median
+    source: >-
+      Jacowitz and Kahneman (1995), Measures of anchoring in estimation tasks, Personality and
+      Social Psychology Bulletin 21(11), Table 1.
+
+  # The paper's set-up for busy and other people. docs/anchoring.md shows how to enter real tables.
+  cognitive_load:
+    kind: anchoring
+    estimates: data/anchoring/simulated_load_estimates.csv
+    beliefs: data/anchoring/simulated_load_beliefs.csv
+    simulated: true
+    units: item
+    proposal_sd: 10
+
+  # Group medians of 21,882 answers, with standard errors, and so with an interval.
+  many_labs:
+    kind: anchoring
+    estimates:
+      path: data/anchoring/many_labs_groups.csv
+      columns: {estimate: median, se: median_se}
+    beliefs: data/anchoring/many_labs_beliefs.csv
+    scale: log
+    summary: median
+    source: >-
+      Klein et al. (2014), Investigating variation in replicability, Social Psychology 45(3).
+      The authors kept only answers between the two anchors. There was no control group, so the
+      beliefs are those of Jacowitz and Kahneman's (1995) calibration group.

@@ -7,14 +7,30 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from biaslab.api import (
+        Agent,
         InputError,
+        action_probabilities,
+        bernoulli_bandit,
         chain_trace,
+        fit_cost_ratio,
+        gridworld,
+        prize_bandit,
+        procrastination,
+        read_task,
     )
 
 __version__ = "0.1.0"
 __all__ = [
+    "Agent",
     "InputError",
+    "action_probabilities",
+    "bernoulli_bandit",
     "chain_trace",
+    "fit_cost_ratio",
+    "gridworld",
+    "prize_bandit",
+    "procrastination",
+    "read_task",
 ]
 
 if not TYPE_CHECKING:

@@ -1,11 +1,24 @@
 """The workflow's work, for a notebook. Tables are pandas frames with the documented columns."""
 
+import warnings
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 
+from biaslab.agents.agent import Agent as Agent
+from biaslab.agents.bernoulli_bandit import bernoulli_bandit as bernoulli_bandit
+from biaslab.agents.gridworld import gridworld as gridworld
+from biaslab.agents.prize_bandit import prize_bandit as prize_bandit
+from biaslab.agents.procrastination import procrastination as procrastination
+from biaslab.agents.single import action_probabilities as action_probabilities
+from biaslab.anchoring.fit import cost_table
 from biaslab.anchoring.tradeoff.traces import trace_table
 from biaslab.errors import InputError as InputError
+from biaslab.settings.anchoring import AnchoringModel
 from biaslab.settings.messages import validated
 from biaslab.settings.tradeoff import Chain
+from biaslab.steps.anchoring_data import load_experiment
+from biaslab.tables.task import read_task as read_task
 
 
 def chain_trace(
@@ -18,3 +31,31 @@ def chain_trace(
     written = {"anchor": anchor, "mean": mean, "sd": sd, "proposal_sd": proposal_sd}
     chain = validated(Chain, {**written, "iterations": iterations})
     return trace_table(chain.anchor, chain.mean, chain.sd, chain.proposal_sd, chain.iterations)
+
+
+def fit_cost_ratio(
+    estimates: pd.DataFrame,
+    beliefs: pd.DataFrame | None = None,
+    units: str = "belief",
+    proposal_sd: float | Sequence[float] | None = None,
+    scale: str = "linear",
+    summary: str = "mean",
+    *,
+    belief_sd: float | None = None,
+    outliers: Mapping[str, object] | None = None,
+    resamples: int = 1000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Each condition's cost ratio, as in `costs.csv`. The arguments are an anchoring study's keys.
+
+    Rows that cannot be used are left out with a warning that counts them by reason.
+    """
+    written = {"units": units, "scale": scale, "summary": summary, "belief_sd": belief_sd}
+    optional = {"proposal_sd": proposal_sd, "outliers": outliers}
+    given = {key: value for key, value in optional.items() if value is not None}
+    experiment = load_experiment(estimates, beliefs, validated(AnchoringModel, written | given))
+    if len(experiment.excluded):
+        counts = experiment.excluded["reason"].value_counts()
+        reasons = ", ".join(f"{count:,} ({reason})" for reason, count in counts.items())
+        warnings.warn(f"Rows of the estimates were left out: {reasons}.", stacklevel=2)
+    return cost_table(experiment, resamples, seed)

@@ -1,8 +1,12 @@
 """The kinds of study, by the name that the config's `kind` gives them."""
 
+from biaslab.settings.anchoring import AnchoringStudy
 from biaslab.settings.base import Settings
+from biaslab.settings.hard_problems import HardProblemsStudy
 from biaslab.settings.tradeoff import TradeoffStudy
 
 KINDS: dict[str, type[Settings]] = {
     "tradeoff": TradeoffStudy,
+    "hard_problems": HardProblemsStudy,
+    "anchoring": AnchoringStudy,
 }
