@@ -38,14 +38,20 @@ class Kernel:
         heights = self.log_density(self.points)
         # Row k holds, for each destination, the log density at `offsets[k]` points before it.
         origins = sliding_window_view(np.pad(heights, reach), size)[::-1]
-        chances = self._proposal(offsets * self.spacing)[:, None] * acceptance(origins, heights)
+        proposed = self._proposal(offsets.astype(np.float64) * self.spacing)
+        chances = proposed[:, None] * acceptance(origins, heights)
         return sparse.dia_array((chances, offsets), shape=(size, size))
+
+    @cached_property
+    def move_chances(self) -> Floats:
+        """The chance that a step from each point is accepted."""
+        return np.asarray(self.moves @ np.ones(len(self.points)))
 
     @cached_property
     def transitions(self) -> "sparse.dia_array[np.float64]":
         """The moves, plus the rejected steps on the diagonal. Rows sum to one."""
         chances = self.moves.data.copy()
-        chances[len(chances) // 2] += 1 - self.moves @ np.ones(len(self.points))
+        chances[len(chances) // 2] += 1 - self.move_chances
         return sparse.dia_array((chances, self.moves.offsets), shape=self.moves.shape)
 
     def expect(self, values: Floats) -> Floats:

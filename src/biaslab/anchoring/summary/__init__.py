@@ -1,0 +1,1 @@
+"""The sections of an anchoring study's summary, written from its result tables."""

@@ -1,0 +1,38 @@
+"""Whether the design identifies each cost ratio."""
+
+import numpy as np
+import pandas as pd
+
+WIDE_RATIO = 10
+"""An interval or a tie that spans more than this factor does not pin a cost ratio down."""
+
+
+def verdicts(costs: pd.DataFrame, predictions: pd.DataFrame, proposals_tie: bool) -> pd.DataFrame:
+    """`identified` and `verdict` for each row of `costs`."""
+    movable = predictions.groupby("condition")["can_move"].any()
+    faults = [
+        _fault(cost, bool(movable[cost["condition"]]), proposals_tie)
+        for _, cost in costs.iterrows()
+    ]
+    passed = np.where(costs["ci_low"].isna(), "one best fit, of unknown precision", "identified")
+    verdict = [fault or str(fine) for fault, fine in zip(faults, passed, strict=True)]
+    return pd.DataFrame({"identified": [not fault for fault in faults], "verdict": verdict})
+
+
+def _fault(cost: "pd.Series[float]", can_move: bool, proposals_tie: bool) -> str:
+    faults = {
+        "every anchor is too near its belief to move at any cost": not can_move,
+        "every cost ratio fits equally well": cost["tie_low"] == 0 and cost["tie_high"] == np.inf,
+        "only a lower bound: the best fit leaves the answers at the anchor": (
+            cost["tie_high"] == np.inf
+        ),
+        "only an upper bound: free thinking fits best": cost["tie_low"] == 0,
+        "several proposal SDs fit equally well": proposals_tie,
+        "the interval has no upper end": cost["ci_high"] == np.inf,
+        "the interval reaches zero": cost["ci_low"] == 0,
+        f"the fit spans more than a factor of {WIDE_RATIO}": (
+            cost["ci_high"] > WIDE_RATIO * cost["ci_low"]
+            or cost["tie_high"] > WIDE_RATIO * cost["tie_low"]
+        ),
+    }
+    return next((fault for fault, applies in faults.items() if applies), "")
