@@ -1,0 +1,54 @@
+"""What a series follows: free parameters, the mass on biased agents, and predictions."""
+
+import numpy as np
+import pandas as pd
+
+from biaslab.agents.procrastination import Procrastination
+from biaslab.arrays import Floats
+from biaslab.choices.hypotheses import Hypotheses
+from biaslab.choices.scoring import Scorer
+from biaslab.choices.submissions import as_daily_choices
+from biaslab.choices.trials import Tasks, Trials, follow
+from biaslab.settings.choices import Limits
+from biaslab.settings.models import REWARD_RULES
+
+
+def followed(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> dict[str, Floats]:
+    """Each quantity's value per hypothesis, always finite. `reported` reads their means."""
+    values = {}
+    for name in hypotheses.free:
+        column = hypotheses.column(name)
+        values[name] = np.where(finite := np.isfinite(column), column, 0.0)
+        if not finite.all():
+            values[f"p_{name}_finite"] = finite.astype(float)
+            values[f"{name} is infinite"] = (~finite).astype(float)
+    if hypotheses.model.rule == "planner":
+        values["p_biased"] = hypotheses.is_biased(trials.horizon).astype(float)
+    task = trials.tasks.usual
+    can_predict = trials.tasks.has_deadline and hypotheses.model.rule not in REWARD_RULES
+    if isinstance(task, Procrastination) and can_predict:
+        values["work_last_minute"] = _work_last_minute(hypotheses, task, limits)
+    return values
+
+
+def reported(means: dict[str, Floats], hypotheses: Hypotheses) -> dict[str, Floats]:
+    """The means as results show them. Any mass on an infinite bound makes its mean infinite."""
+    shown = dict(means)
+    for name in hypotheses.free:
+        if np.isinf(hypotheses.parameters[name].values).any():
+            unbounded, finite = shown.pop(f"{name} is infinite"), means[f"p_{name}_finite"]
+            shown[name] = np.where(unbounded > 0, np.inf, means[name])
+            shown[f"{name}_if_finite"] = means[name] / np.where(finite > 0, finite, np.nan)
+            shown[f"p_{name}_finite"] = np.minimum(finite, 1.0)
+    for name in shown.keys() & {"p_biased", "sophisticated", "work_last_minute"}:
+        shown[name] = np.minimum(shown[name], 1.0)
+    return shown
+
+
+def _work_last_minute(hypotheses: Hypotheses, task: Procrastination, limits: Limits) -> Floats:
+    """The chance of working on the deadline day, having waited until then."""
+    labels = dict.fromkeys(("participant", "condition", "episode", "source"), "")
+    numbers = {"episode_index": 0, "line": 0, "deadline": task.deadline, "day": task.deadline}
+    days = as_daily_choices(pd.DataFrame([labels | numbers]), np.array([task.late_days]))
+    scorer = Scorer(hypotheses, follow(days, Tasks(task)), limits, rows=slice(-1, None))
+    return np.concatenate([np.exp(log_p[0]) for _, log_p in scorer.chunks()])

@@ -1,0 +1,101 @@
+"""Posterior summaries that build up as runs of hypotheses go by, so that memory stays flat.
+
+Sums use `einsum` and never BLAS, whose rounding of one row depends on the rows around it.
+That keeps a person's results the same to the last digit in whichever job they are fitted.
+"""
+
+import numpy as np
+
+from biaslab.arrays import Floats, Ints
+from biaslab.inference.posterior import log_sum_exp, normalise
+from biaslab.inference.series import Series, merge
+
+_CACHED_CELLS = 2**15
+
+
+class Runs:
+    """Adjacent rows that belong to one person."""
+
+    def __init__(self, person: Ints) -> None:
+        lengths = np.bincount(person)
+        starts = np.cumsum(lengths) - lengths
+        self._by_length = [starts[lengths == n, None] + np.arange(n) for n in np.unique(lengths)]
+
+    def so_far(self, values: Floats) -> Floats:
+        """Running sums down the rows, which start afresh with each person."""
+        sums = np.empty_like(values)
+        for rows in self._by_length:
+            sums[rows] = np.cumsum(values[rows], axis=1)
+        return sums
+
+    def others(self, values: Floats) -> Floats:
+        """The sum of the person's other rows. Subtracting would fail on minus infinity."""
+        sums = np.zeros_like(values)
+        for rows in self._by_length:
+            own = values[rows]
+            rest = np.zeros_like(own)
+            np.cumsum(own[:, :-1], axis=1, out=rest[:, 1:])
+            rest[:, :-1] += np.cumsum(own[:, :0:-1], axis=1)[:, ::-1]
+            sums[rows] = rest
+        return sums
+
+
+class RunningMeans:
+    """The evidence and the posterior means at each of a series' rows."""
+
+    def __init__(self, person: Ints, quantities: Floats) -> None:
+        self._runs, self._quantities = Runs(person), quantities
+        self.series = Series(
+            np.full(len(person), -np.inf), np.zeros((len(person), len(quantities)))
+        )
+
+    def add(self, chunk: slice, log_prior: Floats, log_likelihood: Floats) -> None:
+        """`log_likelihood` is that of the choices since the person's previous row."""
+        probabilities, log_mass = normalise(self._runs.so_far(log_likelihood) + log_prior)
+        means = np.einsum("rh,qh->rq", probabilities, self._quantities[:, chunk])
+        self.series = merge(self.series, Series(log_mass, means))
+
+
+class EvidenceWithout:
+    """Per episode, the person's evidence with that one episode left out."""
+
+    def __init__(self, person: Ints, count: Floats) -> None:
+        self._runs, self._count = Runs(person), count[:, None]
+        self._repeated = np.flatnonzero(count > 1)
+        self.log_evidence = np.full(len(person), -np.inf)
+
+    def add(self, log_prior: Floats, log_likelihood: Floats) -> None:
+        """`log_likelihood` is that of each episode, once."""
+        again = self._repeated
+        rest = self._runs.others(log_likelihood * self._count if len(again) else log_likelihood)
+        rest[again] += log_likelihood[again] * (self._count[again] - 1)
+        rest += log_prior
+        self.log_evidence = np.logaddexp(self.log_evidence, log_sum_exp(rest))
+
+
+class ChoiceProbabilities:
+    """The posterior mean probability of each choice, given all of the person's choices."""
+
+    def __init__(self, person: Ints, case: Ints) -> None:
+        cases = int(case.max()) + 1
+        pairs, self._pair = np.unique(person * cases + case, return_inverse=True)
+        self._person, self._case = np.divmod(pairs, cases)
+        self._means = np.zeros(len(pairs))
+        self._log_mass = np.full(int(person.max()) + 1, -np.inf)
+
+    def add(self, log_joint: Floats, log_p: Floats) -> None:
+        """`log_joint` has a row per person, and `log_p` one per case."""
+        weights, log_mass = normalise(log_joint)
+        shares, self._log_mass = normalise(np.stack([self._log_mass, log_mass], axis=-1))
+        weights *= shares[:, 1:]
+        self._means *= shares[self._person, 0]
+        chances, length = np.exp(log_p), max(1, _CACHED_CELLS // log_p.shape[1])
+        for start in range(0, len(self._means), length):
+            at = slice(start, start + length)
+            own = weights[self._person[at]]
+            self._means[at] += np.einsum("ph,ph->p", own, chances[self._case[at]])
+
+    def result(self) -> Floats:
+        """NaN for a person whom every hypothesis finds impossible."""
+        is_possible = np.isfinite(self._log_mass)[self._person]
+        return np.where(is_possible, np.minimum(self._means, 1.0), np.nan)[self._pair]

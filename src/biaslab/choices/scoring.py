@@ -1,0 +1,128 @@
+"""The log probability of observed choices under every hypothesis, a few hypotheses at a time."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import sparse
+
+from biaslab.arrays import Floats, Ints
+from biaslab.choices.habits import with_lapse, with_repeat
+from biaslab.choices.hypotheses import Hypotheses
+from biaslab.choices.policies import policy_of
+from biaslab.choices.trials import Trials
+from biaslab.errors import InputError
+from biaslab.settings.choices import ROWS_FOR_THE_GRID, Limits
+from biaslab.settings.model_checks import find_task_fault
+
+Totals = Callable[[Floats], Floats]
+_POLICY_CELLS = 2**23
+_CHUNK_CELLS = 2**19
+_LEAST_WIDTH = 32
+
+
+class Scorer:
+    """Scores some rows of the trials, which must be whole episodes.
+
+    A case is a distinct choice: an option, with what the habits need to know about it.
+    """
+
+    def __init__(
+        self, hypotheses: Hypotheses, trials: Trials, limits: Limits, rows: slice = slice(None)
+    ) -> None:
+        for stage in trials.stages:
+            if fault := find_task_fault(hypotheses.model, stage.task):
+                raise InputError(": ".join(fault))
+        self._hypotheses = hypotheses
+        self._policy = policy = policy_of(hypotheses, trials, rows, limits.size_limit)
+        # The widths follow the whole study, so that sums round alike however people are split.
+        self._width = max(_LEAST_WIDTH, _CHUNK_CELLS // len(trials))
+        _check_limits(hypotheses, trials, limits, self)
+
+        repeats = trials.action[rows] == trials.previous[rows]
+        keys = (policy.chosen * (policy.repeated.max() + 2) + policy.repeated + 1) * 2 + repeats
+        _, first, case = np.unique(keys, return_index=True, return_inverse=True)
+        self.case: Ints = case.astype(np.int64)
+        """Each row's case."""
+        self._chosen, self._repeated = policy.chosen[first], policy.repeated[first]
+        self._repeats = repeats[first, None]
+        self._options = trials.menu[rows][first].sum(axis=1, keepdims=True).astype(float)
+
+    def planning_work(self) -> int:
+        run = self._hypotheses.habits_per_policy
+        return self._policy.work(np.arange(0, self._hypotheses.grid.size, run))
+
+    def totals(self, group: Ints, weights: Floats, merge: bool = False) -> Totals:
+        """Adds up a chunk's cases by each row's group, in the order of the rows.
+
+        To `merge` a group's equal cases first is faster, but then the order depends on all rows.
+        """
+        order = np.argsort(group, kind="stable")
+        starts = np.concatenate([[0], np.cumsum(np.bincount(group))])
+        shape = (len(starts) - 1, len(self._chosen))
+        matrix = sparse.csr_array((weights[order], self.case[order], starts), shape=shape)
+        if merge:
+            matrix.sum_duplicates()
+        return lambda log_p: np.asarray(matrix @ log_p)
+
+    def chunks(self) -> Iterator[tuple[slice, Floats]]:
+        """Runs of hypotheses, each with its log probabilities (cases, hypotheses)."""
+        total, run = self._hypotheses.grid.size, self._hypotheses.habits_per_policy
+        together = self._policy.together
+        fitting = max(1, _POLICY_CELLS // self._policy.size)
+        block = run * (
+            max(1, fitting // together) * together if 8 * fitting >= together else fitting
+        )
+        for first in range(0, total, block):
+            end = min(first + block, total)
+            own = self._policy.log_probabilities(np.arange(first, end, run))
+            for start in range(first, end, self._width):
+                chunk = np.arange(start, min(start + self._width, end))
+                policies = np.take(own, (chunk - first) // run, axis=1)
+                yield slice(start, start + len(chunk)), self._with_habits(policies, chunk)
+
+    def _with_habits(self, own: Floats, chunk: Ints) -> Floats:
+        hypotheses = self._hypotheses
+        log_p = plain = own[self._chosen]
+        if (repeat := hypotheses.column("repeat")[chunk]).any():
+            log_previous = own[self._repeated]
+            log_previous[self._repeated < 0] = -np.inf
+            log_p = with_repeat(log_p, log_previous, self._repeats, repeat)
+        if (lapse := hypotheses.column("lapse")[chunk]).any():
+            log_p = with_lapse(log_p, self._options, lapse)
+            if hypotheses.model.rule == "planner":
+                # A lapse cannot explain having seen what the agent's belief rules out.
+                log_p[np.isneginf(plain)] = -np.inf
+        return log_p
+
+
+def log_likelihoods(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> Floats:
+    """(people, hypotheses), with nothing else worked out on the way."""
+    scorer = Scorer(hypotheses, trials, limits)
+    by_person = scorer.totals(trials.person, trials.count, merge=True)
+    table = np.empty((len(trials.people), hypotheses.grid.size))
+    for chunk, log_p in scorer.chunks():
+        table[:, chunk] = by_person(log_p)
+    return table
+
+
+def _check_limits(hypotheses: Hypotheses, trials: Trials, limits: Limits, scorer: Scorer) -> None:
+    size = hypotheses.grid.size
+    rows = len(trials.table.loc[trials.step == 0, ["participant", "condition"]].drop_duplicates())
+    axes = sorted(hypotheses.grid.free, key=lambda name: -len(hypotheses.grid.axes[name]))
+    largest = ", ".join(f"{name} has {len(hypotheses.grid.axes[name]):,}" for name in axes[:3])
+    fewer = f"Give the priors fewer values ({largest})" if axes else "Use fewer choices"
+    if (kept := (rows + ROWS_FOR_THE_GRID) * size) > limits.likelihood_limit:
+        raise InputError(
+            f"{size:,} hypotheses for {len(trials.people):,} people make {kept:,} likelihoods "
+            f"({kept * 8 / 1e9:.2g} GB), over the limit of {limits.likelihood_limit:,.0f}. "
+            f"{fewer}, or raise `likelihood_limit`."
+        )
+    work = len(trials) * size
+    if work <= limits.work_limit:
+        work += scorer.planning_work()
+    if work > limits.work_limit:
+        raise InputError(
+            f"{size:,} hypotheses for {len(trials):,} choices take at least {work:.2g} "
+            f"evaluations, over the limit of {limits.work_limit:.2g}. "
+            f"{fewer}, or raise `work_limit`."
+        )

@@ -1,0 +1,79 @@
+"""Posterior means and model probabilities as choices arrive, or as the task varies."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from biaslab.plots.choice_labels import (
+    VARIED,
+    flowing_panels,
+    is_probability,
+    label_of,
+    model_colors,
+    notice,
+    wrapped,
+)
+from biaslab.plots.style import MARKERS, legend
+
+_DASHES = ("-", "--", "-.", ":")
+_MOST_MARKERS = 25
+
+
+def posterior_series(trends: pd.DataFrame) -> Figure:
+    means = trends[~trends["quantity"].isin(["log_evidence", "model_probability"])]
+    finite = means[np.isfinite(means["median"])]
+    moves = finite.groupby("quantity", sort=False)[["low", "median", "high"]].nunique().max(axis=1)
+    quantities = [str(name) for name in moves.index if name != "p_biased" or moves[name] > 1]
+    if not quantities:
+        return notice("No model has a posterior to follow.")
+    return _figure(trends, quantities, "Posterior mean")
+
+
+def model_probabilities(trends: pd.DataFrame) -> Figure:
+    return _figure(trends, ["model_probability"], "Posterior probability")
+
+
+def _figure(trends: pd.DataFrame, quantities: list[str], what: str) -> Figure:
+    figure, axes = flowing_panels(len(quantities))
+    varied = [key for key in VARIED if key in trends]
+    varied.sort(key=lambda key: -trends[key].nunique())
+    handles: dict[str, Artist] = {}
+    for panel, quantity in zip(axes, quantities, strict=True):
+        handles |= _draw(panel, trends, quantity, varied)
+        panel.set(xlabel=VARIED[varied[0]] if varied else "Actions seen", ylabel=label_of(quantity))
+        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        if is_probability(quantity):
+            panel.set_ylim(-0.04, 1.04)
+    legend(figure, list(handles.values()), list(handles), "Model", below=len(quantities) > 1)
+    if (people := trends["participants"].max()) > 1:
+        figure.suptitle(f"{what}: median and quartiles of {people:,} people", size="medium")
+    return figure
+
+
+def _draw(panel: Axes, trends: pd.DataFrame, quantity: str, varied: list[str]) -> dict[str, Artist]:
+    x, others = (varied[0], varied[1:]) if varied else ("step", [])
+    palette = model_colors(trends["model"])
+    styles = trends.groupby(others or "model", sort=False).ngroup()
+    handles: dict[str, Artist] = {}
+    chosen = trends[trends["quantity"] == quantity]
+    for (model, *values), unsorted in chosen.groupby(["model", *others], sort=False):
+        rows = unsorted.sort_values(x).replace([np.inf, -np.inf], np.nan)
+        if rows["median"].isna().all():
+            continue
+        color, rank = palette[str(model)], list(palette).index(str(model))
+        panel.fill_between(rows[x], rows["low"], rows["high"], color=color, alpha=0.15, linewidth=0)
+        (line,) = panel.plot(
+            rows[x],
+            rows["median"],
+            color=color,
+            linestyle=_DASHES[styles[rows.index[0]] % len(_DASHES)],
+            marker=MARKERS[rank % len(MARKERS)],
+            markevery=1 if len(rows) <= _MOST_MARKERS else 6,
+            markersize=3.5,
+        )
+        settings = (f"{key} {value}" for key, value in zip(others, values, strict=True))
+        handles[", ".join([wrapped(str(model)), *settings])] = line
+    return handles

@@ -1,0 +1,87 @@
+"""The files that the steps of a `choices` study share: the user's, and each model's fit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from biaslab.agents.task import Task
+from biaslab.choices.fit import Fit
+from biaslab.choices.trials import Tasks, Trials, follow
+from biaslab.errors import InputError
+from biaslab.settings.choices import ChoiceData, ChoiceTasks, Variation
+from biaslab.settings.tasks import AnyTask, ProcrastinationTask, TableTask
+from biaslab.steps.job import Job
+from biaslab.tables.choices import read_choices
+from biaslab.tables.task import read_task
+
+
+def load_task(settings: AnyTask) -> Task:
+    if isinstance(settings, TableTask):
+        return read_task(settings.table, start=settings.start, horizon=settings.horizon or 1)
+    return settings.build()
+
+
+def load_tasks(settings: ChoiceTasks, variation: Variation) -> Tasks:
+    usual = settings.task_of(variation)
+    return Tasks(
+        usual=load_task(usual),
+        by_condition={
+            condition: load_task(settings.task_of(variation, condition))
+            for condition in settings.task_by_condition
+        },
+        has_deadline=getattr(usual, "deadline", None) is not None,
+    )
+
+
+def load_choices(job: Job, settings: ChoiceData) -> pd.DataFrame:
+    return read_choices(settings.choices, start=settings.start)
+
+
+def load_trials(job: Job, settings: ChoiceData) -> Iterator[Trials]:
+    """The study's choices, followed through the task of each variation in turn."""
+    choices = load_choices(job, settings)
+    for variation in settings.variations():
+        _check_lengths(settings, variation, choices)
+        yield follow(choices, load_tasks(settings, variation), settings.actions)
+
+
+def _check_lengths(settings: ChoiceData, variation: Variation, choices: pd.DataFrame) -> None:
+    source = choices["source"].iloc[0]
+    key = "deadline" if isinstance(settings.task, ProcrastinationTask) else "horizon"
+    if key in choices and key in variation:
+        raise InputError(f"vary.{key}: {source} has a column {key!r} too. Remove one of the two.")
+    if key in choices or "day" in choices:
+        return
+    for condition in choices["condition"].unique():
+        if getattr(settings.task_of(variation, condition), key) is None:
+            raise InputError(f"task.{key}: {source} has no such column. Add the key or the column.")
+
+
+def write_fits(fits: Sequence[Fit], path: Path) -> None:
+    """One fit per variation, or none if the job had no people."""
+    arrays = {f"{at}/{name}": a for at, fit in enumerate(fits) for name, a in vars(fit).items()}
+    with path.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def read_fit(
+    job: Job, models: Sequence[str], model: str, variation: int = 0, likelihoods: bool = True
+) -> Fit:
+    """A model's fit to everyone, from the input `fits`. The likelihoods are most of its size."""
+    paths = job.paths("fits")
+    names = [f.name for f in fields(Fit) if likelihoods or f.name != "log_likelihood"]
+    jobs, parts = len(paths) // len(models), []
+    for path in paths[models.index(model) * jobs :][:jobs]:
+        with np.load(path) as stored:
+            if stored.files:
+                arrays = {name: stored[f"{variation}/{name}"] for name in names}
+                arrays.setdefault("log_likelihood", np.empty(0))
+                parts.append(Fit(**arrays))
+    return Fit.joined(parts)
+
+
+def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
