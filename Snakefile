@@ -27,6 +27,7 @@ include: "workflow/rules/chains.smk"
 include: "workflow/rules/tradeoff.smk"
 include: "workflow/rules/hard_problems.smk"
 include: "workflow/rules/anchoring.smk"
+include: "workflow/rules/choices.smk"
 include: "workflow/rules/publish.smk"
 
 

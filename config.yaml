@@ -55,3 +55,34 @@ studies:
       Klein et al. (2014), Investigating variation in replicability, Social Psychology 45(3).
       The authors kept only answers between the two anchors. There was no control group, so the
       beliefs are those of Jacowitz and Kahneman's (1995) calibration group.
+
+  # Evans, Stuhlmüller, Salvatier and Filan (2017), chapter 5d: eight days of waiting, then work.
+  procrastination:
+    kind: choices
+    task: {name: procrastination, deadline: 8}
+    choices: data/choices/procrastination.csv
+    source: the imaginary person of chapter 5d of Evans et al. (2017)
+    priors:
+      utility: {reward: [0.5, 2, 3, 4, 5, 6, 7, 8], wait_cost: -0.1, work_cost: -1}
+      alpha: {values: [0.1, 1, 10, 100, 1000], weights: [0.1, 0.2, 0.2, 0.2, 0.3]}
+    models:
+      optimal: {}
+      possibly_discounting: {discount: [0, 0.5, 1, 2, 4]}
+
+  # The same chapter: one pull of the sure chocolate arm, when the other might hold champagne.
+  bandit:
+    kind: choices
+    task: {name: prize_bandit}
+    vary: {horizon: [2, 3, 4, 5, 6, 7, 8, 9, 10]}
+    choices: data/choices/bandit.csv
+    source: the imaginary person of chapter 5d of Evans et al. (2017)
+    priors:
+      utility:
+        chocolate: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 25]
+        champagne: 20
+      alpha: 1000
+    models:
+      optimal: {}
+      possibly_reward_myopic:
+        reward_bound: {values: [1, 2, 3, 4, 6, 10], weights: [0.4, 0.2, 0.1, 0.1, 0.1, 0.1]}
+      possibly_discounting: {discount: [0, 0.5, 1, 2, 4]}

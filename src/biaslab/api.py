@@ -13,6 +13,7 @@ from biaslab.agents.procrastination import procrastination as procrastination
 from biaslab.agents.single import action_probabilities as action_probabilities
 from biaslab.anchoring.fit import cost_table
 from biaslab.anchoring.tradeoff.traces import trace_table
+from biaslab.choices.notebook import posterior_series as posterior_series
 from biaslab.errors import InputError as InputError
 from biaslab.settings.anchoring import AnchoringModel
 from biaslab.settings.messages import validated

@@ -2,6 +2,7 @@
 
 from biaslab.settings.anchoring import AnchoringStudy
 from biaslab.settings.base import Settings
+from biaslab.settings.choices import ChoicesStudy
 from biaslab.settings.hard_problems import HardProblemsStudy
 from biaslab.settings.tradeoff import TradeoffStudy
 
@@ -9,4 +10,5 @@ KINDS: dict[str, type[Settings]] = {
     "tradeoff": TradeoffStudy,
     "hard_problems": HardProblemsStudy,
     "anchoring": AnchoringStudy,
+    "choices": ChoicesStudy,
 }
