@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.quantities import followed, reported
-from biaslab.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans
+from biaslab.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans, Runs
 from biaslab.choices.scoring import Scorer
 from biaslab.choices.trials import Trials
 from biaslab.settings.choices import Fitting, SeriesEvery
@@ -44,7 +43,8 @@ class Fit:
     def by_person(self, values: Floats) -> Floats:
         """Add up values per unit, such as `log_likelihood`, over each person's conditions."""
         starts = np.flatnonzero(_opens(self.participant))
-        return values if len(starts) == len(values) else np.add.reduceat(values, starts)
+        summed: Floats = values if len(starts) == len(values) else np.add.reduceat(values, starts)
+        return summed
 
     @property
     def people(self) -> Labels:
@@ -53,7 +53,8 @@ class Fit:
     @property
     def log_evidence(self) -> Floats:
         """Per person."""
-        return self.series[:, -1][np.roll(self.series_step == 0, -1)]
+        last: Floats = self.series[np.roll(self.series_step == 0, -1), -1]
+        return last
 
     @classmethod
     def joined(cls, parts: Sequence["Fit"]) -> "Fit":
@@ -109,17 +110,19 @@ def fit_model(
     shown["log_evidence"] = layout.with_start(log_evidence, np.zeros(()))
     final = log_evidence[layout.point[np.roll(_opens(person), -1)]][person[first]]
     held_out = final - np.where(np.isfinite(final), without.log_evidence, 0.0)
-    labels = trials.table.iloc[rows].iloc[np.unique(layout.unit, return_index=True)[1]]
+    one_row = np.arange(len(trials))[rows][np.unique(layout.unit, return_index=True)[1]]
+    participant, condition = (
+        trials.table[name].iloc[one_row].to_numpy(str) for name in ("participant", "condition")
+    )
     steps = layout.steps_seen(count)
-    people = np.array(labels["participant"].unique(), dtype=str)
     return Fit(
-        participant=labels["participant"].to_numpy(str),
-        condition=labels["condition"].to_numpy(str),
+        participant=participant,
+        condition=condition,
         episodes=np.bincount(layout.unit[first], count[first]).astype(float),
         choices=np.bincount(layout.unit, count * (trials.menu[rows].sum(axis=1) > 1)).astype(float),
         log_likelihood=log_likelihood,
         held_out=np.bincount(layout.unit[first], held_out * count[first]).astype(float),
-        series_participant=people[np.cumsum(steps == 0) - 1],
+        series_participant=participant[first_units][np.cumsum(steps == 0) - 1],
         series_step=steps,
         series=np.column_stack(list(shown.values())),
         quantities=np.array(list(shown)),
@@ -133,10 +136,7 @@ class _Layout:
     def __init__(self, trials: Trials, rows: slice, every: SeriesEvery) -> None:
         self.person = trials.person[rows] - trials.person[rows][0]
         self.episode = np.cumsum(trials.step[rows] == 0) - 1
-        condition = pd.factorize(trials.table["condition"])[0][rows]
-        self.unit = pd.factorize(self.person * (condition.max() + 1) + condition)[0].astype(
-            np.int64
-        )
+        self.unit = trials.unit[rows] - trials.unit[rows][0]
         self.point = {
             "choice": np.arange(len(self.person)),
             "episode": self.episode,
@@ -149,7 +149,7 @@ class _Layout:
         return np.insert(values, self._first_points, start, axis=0)
 
     def steps_seen(self, count: Floats) -> Ints:
-        seen = pd.Series(count).groupby(self.person).cumsum().to_numpy(np.float64)
+        seen = Runs(self.person).so_far(count)
         at_points = seen[np.roll(_opens(self.point), -1)]
         return self.with_start(at_points, np.zeros(())).astype(np.int64)
 

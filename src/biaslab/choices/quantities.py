@@ -50,5 +50,5 @@ def _work_last_minute(hypotheses: Hypotheses, task: Procrastination, limits: Lim
     labels = dict.fromkeys(("participant", "condition", "episode", "source"), "")
     numbers = {"episode_index": 0, "line": 0, "deadline": task.deadline, "day": task.deadline}
     days = as_daily_choices(pd.DataFrame([labels | numbers]), np.array([task.late_days]))
-    scorer = Scorer(hypotheses, follow(days, Tasks(task)), limits, rows=slice(-1, None))
+    scorer = Scorer(hypotheses, follow(days, Tasks(task)).last_choice(), limits)
     return np.concatenate([np.exp(log_p[0]) for _, log_p in scorer.chunks()])

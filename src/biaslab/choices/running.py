@@ -7,10 +7,9 @@ That keeps a person's results the same to the last digit in whichever job they a
 import numpy as np
 
 from biaslab.arrays import Floats, Ints
+from biaslab.choices.scoring import CACHED_CELLS
 from biaslab.inference.posterior import log_sum_exp, normalise
 from biaslab.inference.series import Series, merge
-
-_CACHED_CELLS = 2**15
 
 
 class Runs:
@@ -89,7 +88,7 @@ class ChoiceProbabilities:
         shares, self._log_mass = normalise(np.stack([self._log_mass, log_mass], axis=-1))
         weights *= shares[:, 1:]
         self._means *= shares[self._person, 0]
-        chances, length = np.exp(log_p), max(1, _CACHED_CELLS // log_p.shape[1])
+        chances, length = np.exp(log_p), max(1, CACHED_CELLS // log_p.shape[1])
         for start in range(0, len(self._means), length):
             at = slice(start, start + length)
             own = weights[self._person[at]]

@@ -15,6 +15,9 @@ from biaslab.settings.choices import ROWS_FOR_THE_GRID, Limits
 from biaslab.settings.model_checks import find_task_fault
 
 Totals = Callable[[Floats], Floats]
+CACHED_CELLS = 2**15
+"""Arrays of about this size stay in the processor's cache."""
+
 _POLICY_CELLS = 2**23
 _CHUNK_CELLS = 2**19
 _LEAST_WIDTH = 32
@@ -35,7 +38,8 @@ class Scorer:
         self._hypotheses = hypotheses
         self._policy = policy = policy_of(hypotheses, trials, rows, limits.size_limit)
         # The widths follow the whole study, so that sums round alike however people are split.
-        self._width = max(_LEAST_WIDTH, _CHUNK_CELLS // len(trials))
+        width, run = max(_LEAST_WIDTH, _CHUNK_CELLS // len(trials)), hypotheses.habits_per_policy
+        self._width = max(1, width // run) * run if run <= 2 * width else width
         _check_limits(hypotheses, trials, limits, self)
 
         repeats = trials.action[rows] == trials.previous[rows]
@@ -68,31 +72,44 @@ class Scorer:
         """Runs of hypotheses, each with its log probabilities (cases, hypotheses)."""
         total, run = self._hypotheses.grid.size, self._hypotheses.habits_per_policy
         together = self._policy.together
-        fitting = max(1, _POLICY_CELLS // self._policy.size)
-        block = run * (
-            max(1, fitting // together) * together if 8 * fitting >= together else fitting
-        )
+        fitting = max(1, self._width // run, _POLICY_CELLS // self._policy.size)
+        # Sharing one pass among all bounds is worth a few times the usual memory.
+        is_shared = together <= 4 * fitting
+        block = run * (max(1, fitting // together) * together if is_shared else fitting)
         for first in range(0, total, block):
             end = min(first + block, total)
             own = self._policy.log_probabilities(np.arange(first, end, run))
             for start in range(first, end, self._width):
                 chunk = np.arange(start, min(start + self._width, end))
-                policies = np.take(own, (chunk - first) // run, axis=1)
-                yield slice(start, start + len(chunk)), self._with_habits(policies, chunk)
+                yield slice(start, start + len(chunk)), self._with_habits(own, first, chunk)
 
-    def _with_habits(self, own: Floats, chunk: Ints) -> Floats:
+    def _with_habits(self, own: Floats, first: int, chunk: Ints) -> Floats:
+        """`own` holds the rule's policies from the hypothesis `first` on."""
         hypotheses = self._hypotheses
-        log_p = plain = own[self._chosen]
-        if (repeat := hypotheses.column("repeat")[chunk]).any():
-            log_previous = own[self._repeated]
-            log_previous[self._repeated < 0] = -np.inf
-            log_p = with_repeat(log_p, log_previous, self._repeats, repeat)
-        if (lapse := hypotheses.column("lapse")[chunk]).any():
-            log_p = with_lapse(log_p, self._options, lapse)
-            if hypotheses.model.rule == "planner":
-                # A lapse cannot explain having seen what the agent's belief rules out.
-                log_p[np.isneginf(plain)] = -np.inf
-        return log_p
+        policy = (chunk - first) // hypotheses.habits_per_policy
+        own, policy = own[:, policy[0] : policy[-1] + 1], policy - policy[0]
+        repeat, lapse = (hypotheses.column(name)[chunk] for name in ("repeat", "lapse"))
+        result = np.empty((len(self._chosen), len(chunk)))
+        length = max(1, CACHED_CELLS // len(chunk))
+        for start in range(0, len(result), length):
+            at = slice(start, start + length)
+            log_p = plain = _spread(own[self._chosen[at]], policy)
+            if repeat.any():
+                again = self._repeated[at]
+                log_previous = _spread(np.where(again[:, None] < 0, -np.inf, own[again]), policy)
+                log_p = with_repeat(log_p, log_previous, self._repeats[at], repeat)
+            if lapse.any():
+                log_p = with_lapse(log_p, self._options[at], lapse)
+                if hypotheses.model.rule == "planner":
+                    # A lapse cannot explain having seen what the agent's belief rules out.
+                    log_p = np.where(plain == -np.inf, plain, log_p)
+            result[at] = log_p
+        return result
+
+
+def _spread(columns: Floats, policy: Ints) -> Floats:
+    """A column per hypothesis, unless they line up already or one column serves them all."""
+    return columns if columns.shape[1] in (1, len(policy)) else columns.take(policy, axis=1)
 
 
 def log_likelihoods(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> Floats:
@@ -107,7 +124,7 @@ def log_likelihoods(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> F
 
 def _check_limits(hypotheses: Hypotheses, trials: Trials, limits: Limits, scorer: Scorer) -> None:
     size = hypotheses.grid.size
-    rows = len(trials.table.loc[trials.step == 0, ["participant", "condition"]].drop_duplicates())
+    rows = int(trials.unit.max()) + 1
     axes = sorted(hypotheses.grid.free, key=lambda name: -len(hypotheses.grid.axes[name]))
     largest = ", ".join(f"{name} has {len(hypotheses.grid.axes[name]):,}" for name in axes[:3])
     fewer = f"Give the priors fewer values ({largest})" if axes else "Use fewer choices"

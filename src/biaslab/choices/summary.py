@@ -75,8 +75,9 @@ def _verdict(models: list[str], evidence: Floats) -> str:
     unclear = int((margin < math.log(TELLING_FACTOR)).sum())
     if len(evidence) > 1:
         return (
-            f"For {unclear:,} of {counted(len(evidence), 'participant')}, the best model's evidence "
-            f"is under {TELLING_FACTOR} times the next one's: their choices do not tell the two apart."
+            f"For {unclear:,} of {counted(len(evidence), 'participant')}, the best model's "
+            f"evidence is under {TELLING_FACTOR} times the next one's, which is too little to "
+            "tell the two apart."
         )
     best, second = (text(models[at]) for at in order[0])
     if np.isinf(margin[0]):

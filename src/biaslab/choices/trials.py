@@ -1,7 +1,7 @@
 """Observed choices, checked against their task and laid out as arrays."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from biaslab.agents.bernoulli_bandit import BernoulliBandit
 from biaslab.agents.procrastination import Procrastination
+from biaslab.agents.ragged import groups
 from biaslab.agents.task import Task
 from biaslab.agents.walk import StepError, Walk, walk_choices
 from biaslab.arrays import Bools, Floats, Ints
@@ -55,6 +56,8 @@ class Trials:
     step: Ints
     action: Ints
     """Indexes `tasks.usual.actions`, as do the columns of `menu`."""
+    previous: Ints
+    """The action before, or -1 at the start of an episode."""
     menu: Bools
     count: Floats
     """How often the row's episode happened."""
@@ -65,12 +68,30 @@ class Trials:
         return len(self.action)
 
     @cached_property
-    def previous(self) -> Ints:
-        """The action before, or -1 at the start of an episode."""
-        return np.where(self.step > 0, np.roll(self.action, 1), -1)
+    def unit(self) -> Ints:
+        """Numbers each participant in each of their conditions, in order of appearance."""
+        condition = pd.factorize(self.table["condition"])[0]
+        unit = pd.factorize(self.person * (condition.max() + 1) + condition)[0]
+        return np.asarray(unit, dtype=np.int64)
 
     def fault(self, row: int, problem: str) -> InputError:
         return _fault(self.table, row, problem)
+
+    def last_choice(self) -> "Trials":
+        """The last row alone, for a rule that remembers no more than its situation tells."""
+        stage, last = max(self.stages, key=lambda stage: stage.rows[-1]), slice(-1, None)
+        walk, zero = stage.walk, np.zeros(1, dtype=np.int64)
+        walk = Walk(walk.situations, walk.situation[last], walk.action[last], walk.menu[last])
+        names = ("step", "action", "previous", "menu", "count")
+        return replace(
+            self,
+            table=self.table.iloc[last],
+            stages=[Stage(stage.task, zero, walk)],
+            people=self.people[last],
+            person=zero,
+            episode=zero,
+            **{name: getattr(self, name)[last] for name in names},
+        )
 
     def share(self, part: int, parts: int) -> slice:
         """The rows of one of several runs of people, which are about equally many."""
@@ -96,6 +117,7 @@ def follow(
     menu = np.empty((len(table), len(tasks.usual.actions)), dtype=bool)
     for stage in stages:
         action[stage.rows], menu[stage.rows] = stage.walk.action, stage.walk.menu >= 0
+    step = table["step"].to_numpy(np.int64)
     person, people = pd.factorize(table["participant"])
     horizons = table["horizon"] if "horizon" in table else [s.task.horizon for s in stages]
     return Trials(
@@ -105,8 +127,9 @@ def follow(
         people=list(people),
         person=person.astype(np.int64),
         episode=table["episode_index"].to_numpy(np.int64),
-        step=table["step"].to_numpy(np.int64),
+        step=step,
         action=action,
+        previous=np.where(step > 0, np.roll(action, 1), -1),
         menu=menu,
         count=table["count"].to_numpy(float) if "count" in table else np.ones(len(table)),
         horizon=int(np.max(horizons)),
@@ -146,17 +169,18 @@ def late_days_of(choices: pd.DataFrame, tasks: Tasks) -> Ints:
 
 
 def _stages(table: pd.DataFrame, tasks: Tasks) -> Iterator[Stage]:
-    own_task = table["condition"].where(table["condition"].isin(list(tasks.by_condition)), "")
-    deadline = table["deadline"] if "deadline" in table else pd.Series(-1, table.index)
+    conditions = table["condition"].to_numpy(object)
+    deadline = table["deadline"].to_numpy(np.int64) if "deadline" in table else None
+    own_task = np.zeros(len(table), dtype=np.int64)
+    for number, condition in enumerate(tasks.by_condition, start=1):
+        own_task[conditions == condition] = number
     faults = []
-    for rows in table.groupby([own_task, deadline]).indices.values():
-        first, positions = int(rows[0]), np.asarray(rows, dtype=np.int64)
-        days = int(deadline.iloc[first])
-        task = tasks.of(own_task.iloc[first], days if days >= 0 else None)
+    for rows in groups(own_task, own_task if deadline is None else deadline):
+        task = tasks.of(conditions[rows[0]], None if deadline is None else int(deadline[rows[0]]))
         try:
-            yield Stage(task, positions, _walk(task, table.iloc[positions]))
+            yield Stage(task, rows, _walk(task, table.iloc[rows]))
         except StepError as error:
-            faults.append((int(positions[error.position]), error.problem))
+            faults.append((int(rows[error.position]), error.problem))
     if faults:
         row, problem = min(faults)
         if table["action"].iloc[row] not in tasks.usual.actions:

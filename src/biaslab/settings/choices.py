@@ -14,6 +14,7 @@ from biaslab.agents.size import DEFAULT_SIZE_LIMIT
 from biaslab.errors import InputError, listed, suggest
 from biaslab.settings.base import Count, Finite, Positive, Provenance, Settings, fault_at
 from biaslab.settings.files import TableFile, Texts
+from biaslab.settings.group import Grouping
 from biaslab.settings.messages import validated
 from biaslab.settings.model_checks import find_fault, find_task_fault
 from biaslab.settings.models import Model, Priors
@@ -201,7 +202,15 @@ class Presentation(Intervals, Provenance):
     """What the figures say besides their tables."""
 
 
-class ChoicesStudy(ChoicesDesign, ChoiceExport, Fitting, Reporting, Presentation):
+class GroupLevel(ChoiceExport, Limits, Intervals, Grouping):
+    """What it takes to go from the people's fits to the group."""
+
+
+class GroupFigures(ChoiceTasks, Presentation):
+    """What the group's figures say besides their tables."""
+
+
+class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures):
     """Which preferences, beliefs and biases explain people's choices in a task."""
 
     kind: Literal["choices"] = Field(description="The kind of study.")
