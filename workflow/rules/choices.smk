@@ -100,8 +100,12 @@ rule choice_figures:
         RUN_STEP
 
 
+include: "group.smk"
+
+
 rule choices_summary:
     input:
+        unpack(group_results),
         **tables("observations", *CHOICE_TABLES),
         **drawn(*CHOICE_FIGURES),
     output:

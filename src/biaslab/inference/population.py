@@ -28,6 +28,10 @@ class Population:
     _scores: Floats
     _covariance: Floats
 
+    def log_tilt(self, log_prior: Floats) -> Floats:
+        """What to add to a log likelihood so that the population replaces this prior."""
+        return self.log_weights - np.where(np.isfinite(log_prior), log_prior, 0.0)
+
     def mean(self, quantity: Floats) -> PopulationMean:
         """The population's mean of a finite quantity (H,), and what makes it uncertain."""
         weights = np.exp(self.log_weights)
@@ -53,7 +57,9 @@ class Population:
 
 def fit_population(grid: Grid, log_likelihood: Floats, counts: Floats | None = None) -> Population:
     """Fit the population to likelihoods (people, H). A row stands for `counts` people."""
-    likelihood, total = normalise(np.where(np.isfinite(grid.log_prior), log_likelihood, -np.inf))
+    if not (allowed := np.isfinite(grid.log_prior)).all():
+        log_likelihood = np.where(allowed, log_likelihood, -np.inf)
+    likelihood, total = normalise(log_likelihood)
     possible = np.isfinite(total)
     likelihood[~possible] = 1.0
     counts = possible * (np.ones(len(likelihood)) if counts is None else counts)

@@ -1,6 +1,7 @@
 """The summary of a `choices` study."""
 
 from biaslab import prose
+from biaslab.choices.group import summary as group
 from biaslab.choices.methods import data_section, models_section
 from biaslab.choices.summary import comparison_section, parameter_section, series_section
 from biaslab.settings.choices import ChoicesStudy
@@ -16,6 +17,11 @@ def run(job: Job) -> None:
         comparison_section(study, job.read("comparison"), job.read("held_out")),
         parameter_section(study, job.read("parameters")),
     ]
+    if study.group:
+        labels = ["first", "second", "measure", "reason"]
+        sections += group.group_sections(study, {n: job.read(n, labels) for n in group.TABLES})
+    else:
+        sections.append(group.left_out_section(job.read("comparison")))
     job.write_text("summary", prose.page(job.study, sections, study.simulated, study.source))
 
 

@@ -1,0 +1,1 @@
+"""What holds for the group: common models, populations, conditions and typical behaviour."""

@@ -1,0 +1,33 @@
+"""The group figures of a `choices` study."""
+
+import pandas as pd
+
+from biaslab.plots import behaviour, group
+from biaslab.plots.style import mark_simulated
+from biaslab.settings.choices import GroupFigures
+from biaslab.steps.job import Job, run_step
+
+
+def run(job: Job) -> None:
+    settings = job.settings(GroupFigures)
+    variation, level = settings.variations()[-1], settings.credible_level
+
+    def read(name: str) -> pd.DataFrame:
+        table = job.read(name, ["first", "second", "measure"])
+        return table[(table[list(variation)] == pd.Series(variation)).all(axis=1)]
+
+    models = read("group_models")
+    figures = {
+        "group_models": group.group_models(models, level),
+        "population": group.population(read("population"), read("shrunk"), models, level),
+        "behaviour": behaviour.behaviour(read("behaviour"), list(models["model"].unique()), level),
+    }
+    for name, figure in figures.items():
+        if variation:
+            setting = ", ".join(f"{key} {value}" for key, value in variation.items())
+            figure.suptitle(f"{figure.get_suptitle()} ({setting})".strip(), size="medium")
+        job.save(name, mark_simulated(figure, settings.simulated))
+
+
+if __name__ == "__main__":
+    run_step(run)
