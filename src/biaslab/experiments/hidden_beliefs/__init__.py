@@ -1,0 +1,1 @@
+"""Which designs reveal beliefs and the cost ratio without a control group."""
