@@ -28,6 +28,7 @@ include: "workflow/rules/tradeoff.smk"
 include: "workflow/rules/hard_problems.smk"
 include: "workflow/rules/anchoring.smk"
 include: "workflow/rules/choices.smk"
+include: "workflow/rules/hidden_beliefs.smk"
 include: "workflow/rules/publish.smk"
 
 

@@ -62,6 +62,7 @@ studies:
     task: {name: procrastination, deadline: 8}
     choices: data/choices/procrastination.csv
     source: the imaginary person of chapter 5d of Evans et al. (2017)
+    group: false
     priors:
       utility: {reward: [0.5, 2, 3, 4, 5, 6, 7, 8], wait_cost: -0.1, work_cost: -1}
       alpha: {values: [0.1, 1, 10, 100, 1000], weights: [0.1, 0.2, 0.2, 0.2, 0.3]}
@@ -76,6 +77,7 @@ studies:
     vary: {horizon: [2, 3, 4, 5, 6, 7, 8, 9, 10]}
     choices: data/choices/bandit.csv
     source: the imaginary person of chapter 5d of Evans et al. (2017)
+    group: false
     priors:
       utility:
         chocolate: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 25]
@@ -86,3 +88,40 @@ studies:
       possibly_reward_myopic:
         reward_bound: {values: [1, 2, 3, 4, 6, 10], weights: [0.4, 0.2, 0.1, 0.1, 0.1, 0.1]}
       possibly_discounting: {discount: [0, 0.5, 1, 2, 4]}
+
+  # Real choices: when Open University students handed in 9,313 assignments. The counts do not say
+  # who is who, so each model fits one agent to all. The grids were narrowed after a first fit.
+  deadlines:
+    kind: choices
+    source: Open University Learning Analytics dataset (Kuzilek, Hlosta and Zdrahal, 2017)
+    task: {name: procrastination, late_days: 14}
+    choices: data/deadlines/submissions.csv
+    models:
+      constant_chance:
+        rule: constant_chance
+        work_chance: {from: 0.015, to: 0.03, count: 31}
+      impatient:            # consistent: each day of delay makes the work a little cheaper
+        utility:
+          work_cost: -1
+          reward: [0, 0.1, 0.2, 0.4]
+          wait_cost: {from: 0.04, to: 0.07, count: 7}
+          late_cost: {from: -0.21, to: -0.11, count: 6}
+        alpha: [6, 7, 8, 9, 10]
+        repeat: [2.6, 2.8, 3]
+      present_biased:
+        utility:
+          work_cost: -1
+          reward: [8, 9, 10, 11, 12]
+          late_cost: {from: -0.7, to: -0.45, count: 6}
+        beta: {from: 0.11, to: 0.17, count: 7}
+        sophisticated: [false, true]
+        alpha: [9, 10, 11, 12, 13]
+
+  # Which designs reveal beliefs without a control group? See docs/questions/hidden-beliefs.md.
+  hidden_beliefs:
+    kind: hidden_beliefs
+    distances: [1, 1.5, 2.5, 4]
+    lopsidedness: [0, 0.5]
+    people: [20, 80]
+    items: 4
+    experiments: 50

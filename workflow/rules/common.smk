@@ -1,4 +1,4 @@
-"""The words that the other rule files are written in."""
+# The words that the other rule files are written in.
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""What leaves the results folder: the report and the gallery."""
+# What leaves the results folder: the report and the gallery.
 
 from biaslab.settings.base import Settings
 from biaslab.settings.record import record_of

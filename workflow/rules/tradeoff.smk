@@ -1,4 +1,4 @@
-"""Studies of kind `tradeoff`, from their chains on."""
+# Studies of kind `tradeoff`, from their chains on.
 
 from biaslab.settings.tradeoff import BinaryPrediction, TradeoffStudy, Trajectories
 

@@ -4,6 +4,7 @@ from biaslab.settings.anchoring import AnchoringStudy
 from biaslab.settings.base import Settings
 from biaslab.settings.choices import ChoicesStudy
 from biaslab.settings.hard_problems import HardProblemsStudy
+from biaslab.settings.hidden_beliefs import HiddenBeliefsStudy
 from biaslab.settings.tradeoff import TradeoffStudy
 
 KINDS: dict[str, type[Settings]] = {
@@ -11,4 +12,5 @@ KINDS: dict[str, type[Settings]] = {
     "hard_problems": HardProblemsStudy,
     "anchoring": AnchoringStudy,
     "choices": ChoicesStudy,
+    "hidden_beliefs": HiddenBeliefsStudy,
 }
