@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from biaslab.settings.answers import SingleAnswers
 from biaslab.settings.base import Finite, Positive, Provenance, Settings, fault_at
 from biaslab.settings.files import TableFile
 from biaslab.settings.priors import Several
@@ -92,11 +93,15 @@ class AnchoringFit(AnchoringData):
     )
 
 
+class AnchoringAnswers(SingleAnswers, AnchoringData):
+    """What the fit to single answers needs."""
+
+
 class AnchoringDisplay(AnchoringModel, Provenance):
     """What the figures and the summary need to know."""
 
 
-class AnchoringStudy(AnchoringFit, AnchoringDisplay):
+class AnchoringStudy(AnchoringAnswers, AnchoringFit, AnchoringDisplay):
     """The cost of thinking in each condition of an anchoring experiment, against rival models."""
 
     kind: Literal["anchoring"] = Field(description="The kind of study.")

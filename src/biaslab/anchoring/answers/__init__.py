@@ -1,0 +1,1 @@
+"""The five models on single answers: likelihood, posterior and evidence."""

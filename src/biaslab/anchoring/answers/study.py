@@ -1,0 +1,146 @@
+"""Every model fitted to every condition, and again with beliefs from resampled control answers.
+
+Averaging the refits' posteriors carries the beliefs' uncertainty into the parameters, without
+letting the anchored answers change the beliefs, which all models must share.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from biaslab.anchoring.answers.design import Design
+from biaslab.anchoring.answers.hierarchy import Fit, Sample, fit_model
+from biaslab.anchoring.answers.priors import grid_of
+from biaslab.anchoring.experiment import Experiment
+from biaslab.anchoring.resampling import resample
+from biaslab.anchoring.rivals import PARAMETERS
+from biaslab.anchoring.scales import floats, to_model
+from biaslab.arrays import Floats
+from biaslab.inference.grid import Axis, Grid
+from biaslab.settings.answers import AnswerPriors
+
+MODELS = tuple(PARAMETERS)
+_MOST_SPREAD_RATIO = 4.0
+
+
+@dataclass
+class Result:
+    """One model in one condition. `fit` takes the beliefs as they are; the rest is averaged."""
+
+    fit: Fit
+    marginals: dict[str, Floats]
+    population: Floats
+    personal: Floats
+    redrawn_evidence: list[float] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, fit: Fit, full: Grid) -> "Result":
+        marginals = {name: np.zeros(len(axis)) for name, axis in full.axes.items()}
+        for name, marginal in marginals.items():
+            at = np.searchsorted(full.axes[name].values, fit.grid.axes[name].values)
+            marginal[at] = fit.grid.marginal(fit.posterior, name)
+        return cls(fit, marginals, fit.predictive().sum(axis=(0, 1)), fit.personal.copy())
+
+    def include(self, refit: Fit) -> None:
+        """Add a refit to the running averages. The first replaces the plain fit."""
+        self.redrawn_evidence.append(refit.log_evidence)
+        other, share = Result.of(refit, self.fit.grid), 1 / len(self.redrawn_evidence)
+        self.population += share * (other.population - self.population)
+        self.personal += share * (other.personal - self.personal)
+        for name, marginal in self.marginals.items():
+            marginal += share * (other.marginals[name] - marginal)
+
+
+@dataclass(frozen=True)
+class Condition:
+    label: str
+    rows: pd.DataFrame
+    results: dict[str, Result]
+
+    @property
+    def participants(self) -> list[str]:
+        """In the order of the fits' people; none without a `participant` column."""
+        return sorted(self.rows["participant"].unique()) if "participant" in self.rows else []
+
+
+def fit_conditions(
+    experiment: Experiment,
+    priors: AnswerPriors,
+    proposal_sd: float,
+    rng: np.random.Generator,
+    models: Sequence[str] = MODELS,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Condition]:
+    anchored = experiment.rows[experiment.rows["cell"] >= 0]
+    design = sample_of(experiment, anchored, experiment.beliefs, proposal_sd).design
+    grids = {model: grid_of(model, priors, design) for model in models}
+    redrawn = _redrawn_beliefs(experiment, priors.belief_draws, rng)
+    conditions: list[Condition] = []
+    for label, rows in anchored.groupby("condition"):
+        sample = sample_of(experiment, rows, experiment.beliefs, proposal_sd)
+        fits = {model: fit_model(model, grid, sample) for model, grid in grids.items()}
+        results = {model: Result.of(fit, fit.grid) for model, fit in fits.items()}
+        narrowed = {model: _narrowed(fit) for model, fit in fits.items()}
+        for draw, beliefs in enumerate(redrawn):
+            progress(
+                len(conditions) * len(redrawn) + draw, len(experiment.conditions) * len(redrawn)
+            )
+            sample = sample_of(experiment, rows, beliefs, proposal_sd)
+            for model, grid in narrowed.items():
+                results[model].include(fit_model(model, grid, sample, depth=3.0))
+        conditions.append(Condition(str(label), rows, results))
+    return conditions
+
+
+def design_of(
+    experiment: Experiment, rows: pd.DataFrame, beliefs: pd.DataFrame, proposal_sd: float
+) -> Design:
+    """The design of rows that have an `item` and an `anchor`."""
+    anchors = to_model(rows["anchor"], experiment.model.scale)
+    spreads = floats(beliefs["spread"].loc[rows["item"]])
+    units = spreads if experiment.model.units == "item" else np.ones(len(rows))
+    return Design(in_belief_sds(anchors, rows, beliefs), proposal_sd / units, units)
+
+
+def sample_of(
+    experiment: Experiment, rows: pd.DataFrame, beliefs: pd.DataFrame, proposal_sd: float
+) -> Sample:
+    named = "participant" in rows
+    people = pd.factorize(rows["participant"], sort=True)[0] if named else np.arange(len(rows))
+    answers = in_belief_sds(floats(rows["value"]), rows, beliefs)
+    return Sample(design_of(experiment, rows, beliefs, proposal_sd), answers, people)
+
+
+def in_belief_sds(values: Floats, rows: pd.DataFrame, beliefs: pd.DataFrame) -> Floats:
+    centres, spreads = floats(beliefs[["centre", "spread"]].loc[rows["item"]]).T
+    # Rounding makes feet and metres give the very same numbers.
+    return np.asarray(np.round((values - centres) / spreads, 9))
+
+
+def _redrawn_beliefs(
+    experiment: Experiment, count: int, rng: np.random.Generator
+) -> list[pd.DataFrame]:
+    if not (experiment.resamples_beliefs and count):
+        return []
+    beliefs, drawn = experiment.beliefs, resample(experiment, count, rng)
+    centre, spread = floats(beliefs["centre"]), floats(beliefs["spread"])
+    # A resample of a few control answers can lose its spread, or all of its answers.
+    centres = np.where(np.isnan(drawn.centres), centre, drawn.centres)
+    ratios = np.clip(
+        np.nan_to_num(drawn.spreads / spread), 1 / _MOST_SPREAD_RATIO, _MOST_SPREAD_RATIO
+    )
+    return [
+        beliefs.assign(centre=middle, spread=spread * ratio)
+        for middle, ratio in zip(centres, ratios, strict=True)
+    ]
+
+
+def _narrowed(fit: Fit) -> Grid:
+    """For refits: the noises, lapse rates and spreads with any mass, and two more on each side."""
+    axes = dict(fit.grid.axes)
+    for name in ("noise", "lapse", "spread"):
+        likely = np.flatnonzero(fit.grid.marginal(fit.posterior, name) > 1e-3)
+        axes[name] = Axis(axes[name].values[max(likely[0] - 2, 0) : likely[-1] + 3])
+    return Grid(axes)
