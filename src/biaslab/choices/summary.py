@@ -35,8 +35,8 @@ def series_section(study: ChoicesStudy, trends: pd.DataFrame) -> Section:
     if (means["quantity"] == "p_biased").any():
         paragraphs.append(
             "`p_biased` is the mass, within a model, on agents that are present-biased or have a "
-            "bound that the task reaches. Read it against its value before any choice, which the "
-            "priors set."
+            "bound that the task reaches. Read it against its value at step 0 of series.csv, which "
+            "the priors set."
         )
     return Section("What the choices imply", paragraphs if rows else [], ["posterior_series"])
 

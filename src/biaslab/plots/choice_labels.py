@@ -31,15 +31,16 @@ _LABELS = {
     "initial_value": "Initial value (reward)",
     "work_chance": "Chance of working (per day)",
     "p_biased": "P(biased)",
-    "work_last_minute": "P(works on the deadline day)",
+    "work_last_minute": "P(work at the deadline)",
     "model_probability": "Probability of the model",
 }
 
 
 def label_of(quantity: str) -> str:
     if quantity.startswith("belief_"):
-        return wrapped(f"Belief in {quantity.removeprefix('belief_')}", 30)
-    return _LABELS.get(quantity) or wrapped(f"Utility of {quantity}", 30)
+        return wrapped(f"Belief in {quantity.removeprefix('belief_')}")
+    label = _LABELS.get(quantity) or f"Utility of {quantity}"
+    return label.replace(" (", "\n(") if quantity in _LABELS and len(label) > 22 else wrapped(label)
 
 
 def is_probability(quantity: str) -> bool:
@@ -55,10 +56,10 @@ def model_colors(models: Iterable[str]) -> dict[str, Color]:
     return dict(zip(names, colors(len(names)), strict=True))
 
 
-def flowing_panels(count: int, size: tuple[float, float] = (2.9, 2.4)) -> tuple[Figure, list[Axes]]:
+def flowing_panels(count: int, size: tuple[float, float] = (3.0, 2.4)) -> tuple[Figure, list[Axes]]:
     """This many panels, in rows that are as full as can be."""
     columns = 2 if count == 4 else min(count, 3 if count <= 9 else 4)
-    figure, axes = panels(math.ceil(count / columns), columns, size if count > 1 else (4.6, 3.0))
+    figure, axes = panels(math.ceil(count / columns), columns, size if count > 1 else (5.6, 3.0))
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]

@@ -47,17 +47,20 @@ def _posteriors(marginals: pd.DataFrame, palette: dict[str, Color]) -> Figure:
     handles: dict[str, Artist] = {}
     for panel, (name, rows) in zip(axes, by_parameter, strict=True):
         values = np.unique(rows["value"])
+        shares_prior = rows.groupby("value")["prior"].nunique().max() == 1
         for model, own in rows.groupby("model", sort=False):
             if not own["probability"].any():
                 continue
             at, color = np.searchsorted(values, own["value"]), palette[str(model)]
             marker = MARKERS[list(palette).index(str(model)) % len(MARKERS)]
-            panel.plot(at, own["prior"], color=color, linestyle=":", linewidth=1)
+            prior_color = GREY if shares_prior else color
+            panel.plot(at, own["prior"], color=prior_color, linestyle=":", linewidth=1)
             (handles[wrapped(str(model))],) = panel.plot(
-                at, own["probability"], color=color, marker=marker, markersize=3.5
+                at, own["probability"], color=color, marker=marker, markersize=3.5, clip_on=False
             )
-        ticks = np.arange(0, len(values), -(-len(values) // _MOST_TICKS))
-        names = [f"{value:.3g}".replace("e+03", "000") for value in values[ticks]]
+        spread = np.linspace(0, len(values) - 1, len(values) if len(values) <= _MOST_TICKS else 5)
+        ticks = spread.round().astype(int)
+        names = [f"{float(f'{value:.3g}'):g}" for value in values[ticks]]
         names = ["naive", "sophisticated"] if name == "sophisticated" else names
         panel.set_xticks(ticks, [text.replace("inf", "∞") for text in names])
         if sum(map(len, names)) > 28:

@@ -25,15 +25,18 @@ _MOST_MARKERS = 25
 def posterior_series(trends: pd.DataFrame) -> Figure:
     means = trends[~trends["quantity"].isin(["log_evidence", "model_probability"])]
     finite = means[np.isfinite(means["median"])]
-    moves = finite.groupby("quantity", sort=False)[["low", "median", "high"]].nunique().max(axis=1)
-    quantities = [str(name) for name in moves.index if name != "p_biased" or moves[name] > 1]
+    drawn = set(finite["quantity"])
+    if finite.loc[finite["quantity"] == "p_biased", "median"].nunique() < 2:
+        drawn.discard("p_biased")
+    quantities = [name for name in means["quantity"].unique() if name in drawn]
+    quantities.sort(key=lambda name: name == "p_biased")
     if not quantities:
         return notice("No model has a posterior to follow.")
-    return _figure(trends, quantities, "Posterior mean")
+    return _figure(trends, quantities, "Posterior means")
 
 
 def model_probabilities(trends: pd.DataFrame) -> Figure:
-    return _figure(trends, ["model_probability"], "Posterior probability")
+    return _figure(trends, ["model_probability"], "Posterior probabilities")
 
 
 def _figure(trends: pd.DataFrame, quantities: list[str], what: str) -> Figure:
@@ -48,8 +51,9 @@ def _figure(trends: pd.DataFrame, quantities: list[str], what: str) -> Figure:
         if is_probability(quantity):
             panel.set_ylim(-0.04, 1.04)
     legend(figure, list(handles.values()), list(handles), "Model", below=len(quantities) > 1)
-    if (people := trends["participants"].max()) > 1:
-        figure.suptitle(f"{what}: median and quartiles of {people:,} people", size="medium")
+    people = trends["participants"].max()
+    who = f": median and quartiles of {people:,} people" if people > 1 else ""
+    figure.suptitle(what + who, size="medium")
     return figure
 
 
