@@ -72,7 +72,8 @@ def _policy(
 ) -> Floats:
     plan = Plan(unroll(graph, cells, outlook, size_limit))
     _, logs = next(plan.solve(agent))
-    return np.exp(logs[ranges(plan.first_rows, graph.menu_sizes(cells.node)), 0])
+    chances: Floats = np.exp(logs[ranges(plan.first_rows, graph.menu_sizes(cells.node)), 0])
+    return chances
 
 
 def _chances(

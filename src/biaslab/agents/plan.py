@@ -19,7 +19,7 @@ from biaslab.agents.unroll import Unrolled
 from biaslab.arrays import Bools, Floats, Ints
 
 _WORK_SPACE_BYTES = 64 * 2**20
-_MOST_AGENTS = 1024  # at a time: enough to hide Python's overhead
+_MOST_AGENTS = 2048  # at a time: enough to hide Python's overhead
 _BLOCK_ITEMS = 2**16  # scores at a time, so that they stay in the processor's cache
 
 
@@ -62,7 +62,7 @@ class Plan:
         self.size = cells.size
         self._weight_rows = cells.utilities.shape[1]
         self._sizes, self._first_option = cells.menu_sizes, starts_of(cells.menu_sizes)
-        utilities, successors, valued = _fold_last_steps(cells)
+        utilities, valued = _fold_last_steps(cells)
         valued = valued[np.lexsort((self._sizes[valued], cells.look_ahead[valued]))]
         guided = (cells.guides[valued] != valued) & (self._sizes[valued] > 1)
         guides, roots = np.unique(cells.guides[valued[guided]]), np.unique(cells.roots)
@@ -72,8 +72,10 @@ class Plan:
         fitting = _WORK_SPACE_BYTES // (8 * (self._space_rows + self._result_rows))
         self.width = int(np.clip(fitting, 4, _MOST_AGENTS))
 
-        matrix = hstack([utilities, successors[:, valued]], format="csr")
-        matrix.resize((matrix.shape[0], self._space_rows))
+        used = hstack([utilities, cells.successors[:, valued]], format="csr")
+        matrix = csr_array(
+            (used.data, used.indices, used.indptr), (used.shape[0], self._space_rows)
+        )
         self._steps = self._backward_pass(matrix, cells, valued, guided, guides)
         first_rows = np.zeros(len(self._sizes), dtype=np.int64)
         self._outputs = [
@@ -138,7 +140,7 @@ class Plan:
         return _Block(matrix[options.ravel()], size, slice(first_row, first_row + row_count))
 
 
-def _fold_last_steps(cells: Unrolled) -> tuple[csr_array, csr_array, Ints]:
+def _fold_last_steps(cells: Unrolled) -> tuple[csr_array, Ints]:
     """Add forced last steps to their parents' utilities, and list the children that remain."""
     options = starts_of(cells.menu_sizes)
     is_child = np.bincount(cells.successors.indices, minlength=len(options)) > 0
@@ -147,7 +149,7 @@ def _fold_last_steps(cells: Unrolled) -> tuple[csr_array, csr_array, Ints]:
     utilities = cells.utilities
     if len(folded):
         utilities = csr_array(utilities + cells.successors[:, folded] @ utilities[options[folded]])
-    return utilities, cells.successors, np.flatnonzero(is_child & ~is_last)
+    return utilities, np.flatnonzero(is_child & ~is_last)
 
 
 def _discounted_weights(agents: AgentBatch, out: Floats) -> None:

@@ -109,7 +109,10 @@ class PlannedPolicy:
 
     def __call__(self, moment: Moment) -> Floats:
         if moment.step == 0:
-            self._solved = self._solve_whole(moment)
+            try:
+                self._solved = self._solve_whole(moment)
+            except TooBigError:
+                self._solved = None
         agent = self._agent[moment.episodes]
         if self._solved is None:
             logs = self._plan_now(moment, agent)
@@ -126,10 +129,7 @@ class PlannedPolicy:
 
     def _solve_whole(self, start: Moment) -> tuple[Situations, Floats] | None:
         horizons = np.unique(start.steps_left)
-        try:
-            layers = reachable(start.graph, start.nodes[:1], int(horizons[-1]), _SMALL_TASK)
-        except TooBigError:
-            return None
+        layers = reachable(start.graph, start.nodes[:1], int(horizons[-1]), _SMALL_TASK)
         nodes, steps = nodes_and_steps(layers)
         left = horizons - steps[:, None]
         nodes = np.broadcast_to(nodes[:, None], left.shape)

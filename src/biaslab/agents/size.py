@@ -1,6 +1,6 @@
 """Refuse a plan that is too big, before it takes long."""
 
-from math import log10
+from math import inf, log
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from biaslab.errors import InputError
 DEFAULT_SIZE_LIMIT = 10_000_000
 
 REMEDY = (
-    "Shorten the horizon, use a finite reward_bound, fewer arms, worlds or values of the bounds, "
-    "or raise size_limit."
+    "Shorten the horizon, use a finite reward_bound, use fewer arms, worlds or values of the "
+    "bounds, or raise size_limit."
 )
 
 
@@ -30,24 +30,38 @@ class SizeBudget:
         """Count one more step of look-ahead."""
         self._layers.append(outcomes)
         self.spent += outcomes
-        if self.spent > self._limit:
+        if self.spent > self._limit or self._is_hopeless():
+            digits = self._log_projection() / log(10)
+            projection = (
+                f" (at that rate, roughly {10 ** (digits % 1):.1f}e{int(digits)} in all)"
+                if digits > -inf
+                else ""
+            )
             raise TooBigError(
                 f"An exact plan has to imagine {self.spent:,} outcomes in the first "
-                f"{len(self._layers)} of its {self._steps} steps{self._projection()}, and "
+                f"{len(self._layers)} of its {self._steps} steps{projection}, and "
                 f"size_limit is {self._limit:,}. {REMEDY}"
             )
 
-    def _projection(self) -> str:
+    def _is_hopeless(self) -> bool:
+        """Well under way, still growing fast, and past the limit even if it grew no further."""
+        without_growth = self.spent + self._layers[-1] * (self._steps - len(self._layers))
+        return (
+            self.spent > self._limit / 10
+            and without_growth > self._limit
+            and self._log_projection() > log(10 * self._limit)
+        )
+
+    def _log_projection(self) -> float:
+        """The log of the total if growth goes on as it has; minus infinity if it is too early."""
         done = len(self._layers)
         if done < 4 or done == self._steps or min(self._layers[-4:]) == 0:
-            return ""
+            return -inf
         logs = np.log(self._layers[-4:])
         earlier, _, growth = np.diff(logs)
         # Growth per step is steady where beliefs multiply, and falls as 1/step for counts.
         slowing = 1.0
         if earlier > 0 and growth > 0:
-            slowing = np.clip(np.log(earlier / growth) / np.log(done / (done - 2)), 0, 1)
+            slowing = np.clip(np.log(earlier / growth) / log(done / (done - 2)), 0, 1)
         later = growth * (done / np.arange(done + 1, self._steps + 1)) ** slowing
-        total = np.logaddexp.reduce([np.log(self.spent), *(logs[-1] + np.cumsum(later))])
-        digits = float(total) * log10(np.e)
-        return f" (at that rate, roughly {10 ** (digits % 1):.1f}e{int(digits)} in all)"
+        return float(np.logaddexp.reduce([log(self.spent), *(logs[-1] + np.cumsum(later))]))

@@ -201,7 +201,7 @@ class _Rows:
         met[table.start * width : (table.start + 1) * width] = True
         missing = np.repeat(table.slots >= 0, width, axis=0) & met[:, None]
         missing[self.pair, self.action] = False
-        for pair in np.flatnonzero(missing.any(axis=1)):
+        for pair in np.flatnonzero(missing.any(axis=1)).tolist():
             actions = np.flatnonzero(missing[pair])
             row = np.flatnonzero((self.state == pair // width) & (self.action == actions[0]))[0]
             raise InputError(

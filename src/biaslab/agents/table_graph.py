@@ -162,7 +162,8 @@ class TableGraph(BeliefGraph):
         rows, episode = rows[taken], episode[taken]
         # The first of independent exponential clocks to ring is a draw by their rates.
         order = np.lexsort((rng.exponential(size=len(rows)) / table.probability[rows], episode))
-        return table.next_state[rows[order[runs(episode)[0]]]]
+        winners: Ints = rows[order[runs(episode)[0]]]
+        return table.next_state[winners]
 
     def _state(self, nodes: Ints) -> Ints:
         """A state of each node. All the states of a node share a menu."""

@@ -64,5 +64,5 @@ def world_chances(worlds: tuple[str, ...], belief: Mapping[str, float], name: st
                 f"{name} names {world!r}, which is not a world of the task. "
                 + suggest(world, worlds)
             )
-    values = np.array([checked.get(world, 0.0) for world in worlds])
+    values: Floats = np.array([checked.get(world, 0.0) for world in worlds])
     return values / float(values.sum())

@@ -1,0 +1,104 @@
+"""Simulated episodes follow the exact probabilities."""
+
+import numpy as np
+import pytest
+from support.recursion import random_rows, task_of
+
+from biaslab.agents import simulate as simulation
+from biaslab.agents.batch import agent_batch
+from biaslab.agents.bernoulli_bandit import bernoulli_bandit
+from biaslab.agents.expected_utility import expected_utility
+from biaslab.agents.planner import Planner
+from biaslab.agents.prize_bandit import prize_bandit
+from biaslab.agents.simulate import PlannedPolicy, simulate
+from biaslab.agents.walk import walk_choices
+from biaslab.errors import InputError
+
+COUNT = 6000
+TASKS = [task_of(random_rows(1), "s0", 4), bernoulli_bandit(5, 3, (2, 1))]
+
+
+def seeded(seed=0):
+    return np.random.default_rng(seed)
+
+
+def two_agents(task):
+    utility = {task.features[0]: [1, -1]}
+    return agent_batch(task, utility=utility, alpha=4, discount=[0, 1], update_bound=[1, 9])
+
+
+def play(task, seed=0, count=COUNT, **settings):
+    policy = PlannedPolicy(task, two_agents(task), np.arange(count) % 2)
+    return simulate(task, policy, count, seeded(seed), **settings)
+
+
+def at_random(moment):
+    return np.zeros(moment.available.shape)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_agent_chooses_as_often_as_its_policy_says(task):
+    horizons = 3 + np.arange(COUNT) // 2 % 2
+    played = play(task, horizons=horizons)
+    names = np.array(task.actions)[played.action], np.array(task.outcomes)[played.outcome]
+    walk = walk_choices(task, played.episode, *names, horizons[played.episode])
+    table = np.exp(Planner(walk.situations).log_probabilities(two_agents(task)))
+    chances = np.where(walk.menu >= 0, table[walk.menu, played.episode[:, None] % 2], 0)
+    favourite, chance = chances.argmax(axis=1), chances.max(axis=1)
+    for step in range(4):
+        now = played.step == step
+        surplus = (played.action == favourite)[now].sum() - chance[now].sum()
+        assert abs(surplus) < 4 * np.sqrt((chance * (1 - chance))[now].sum())
+
+
+def test_bandit_rewards_average_to_the_expected_utility():
+    played = play(TASKS[1])
+    rewards = np.bincount(played.episode, played.outcome).reshape(-1, 2) * [1, -1]
+    error = rewards.mean(axis=0) - expected_utility(TASKS[1], two_agents(TASKS[1]))
+    assert (np.abs(error) < 4 * rewards.std(axis=0) / np.sqrt(len(rewards))).all()
+
+
+def test_outcomes_follow_the_true_world():
+    task = TASKS[0]
+    played = simulate(task, at_random, COUNT, seeded(), worlds="w1", horizons=1)
+    for row in random_rows(1):
+        if (row.world, row.state) == ("w1", "s0"):
+            outcomes = played.outcome[played.action == task.actions.index(row.action)]
+            share = np.mean(outcomes == task.outcomes.index(row.next_state))
+            assert share == pytest.approx(row.probability, abs=0.04)
+
+
+def test_a_drawn_world_follows_the_belief_and_lasts_the_episode():
+    task = prize_bandit(3)
+    played = simulate(task, lambda m: at_random(m) + np.array([-np.inf, 0]), COUNT, seeded())
+    champagne = (played.outcome == task.outcomes.index("champagne")).reshape(-1, 3)
+    assert (champagne == champagne[:, :1]).all()
+    assert champagne.mean() == pytest.approx(0.3, abs=0.02)
+
+
+def test_a_policy_sees_the_last_action_and_outcome():
+    def win_stay_lose_shift(moment):
+        arm = np.where(moment.previous_outcome == 0, 1 - moment.previous_action, 0)
+        arm = np.where(moment.previous_outcome == 1, moment.previous_action, arm)
+        return np.where(np.arange(2) == arm[:, None], 0, -np.inf)
+
+    worlds = [[0, 1], [0, 0]]
+    played = simulate(bernoulli_bandit(9), win_stay_lose_shift, 2, seeded(), worlds, [3, 4])
+    assert played.action.tolist() == [0, 1, 1, 0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_seed_alone_decides_the_episodes(task, monkeypatch):
+    whole = np.array(play(task, count=50))
+    assert not np.array_equal(play(task, seed=1, count=50), whole)
+    monkeypatch.setattr(simulation, "_ITEMS_AT_ONCE", 1)  # plan step by step, agent by agent
+    assert np.array_equal(play(task, count=50), whole)
+
+
+def test_an_agent_cannot_go_on_after_what_it_thought_impossible():
+    task = prize_bandit(3)
+    sure = agent_batch(task, utility={"champagne": 1}, alpha=100, beliefs=[{"champagne": 1}])
+    with pytest.raises(InputError, match="episode 1, the agent has seen what its belief rules out"):
+        simulate(task, PlannedPolicy(task, sure, [0]), 1, seeded(), worlds="nothing")
+    with pytest.raises(InputError, match="rules out something that can truly happen"):
+        expected_utility(task, sure)
