@@ -5,7 +5,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import betainc, digamma, softmax
 
-from biaslab.inference.selection import exceedance_probabilities, select_models
+from biaslab.inference.selection import (
+    exceedance_probabilities,
+    protected_exceedance,
+    select_models,
+)
 
 INF = np.inf
 
@@ -29,6 +33,7 @@ def test_uncertain_people_match_the_published_loop_and_the_exact_integral():
     for _ in range(500):
         concentration = 1 + softmax(logs + digamma(concentration), axis=1).sum(axis=0)
     assert_allclose(result.concentration, concentration)
+    assert_allclose(protected_exceedance(logs), result.protected_exceedance)
 
     shares = np.random.default_rng(1).dirichlet(np.ones(3), 100_000)
     mass = softmax(np.log(shares @ np.exp(logs).T).sum(axis=1))

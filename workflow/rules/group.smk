@@ -1,4 +1,4 @@
-"""The group level of a `choices` study."""
+# The group level of a `choices` study.
 
 from biaslab.settings.choices import ChoicesStudy, GroupFigures, GroupLevel
 

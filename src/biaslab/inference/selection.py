@@ -4,6 +4,7 @@ The variational scheme is that of Stephan et al. (2009), with a flat prior on th
 frequencies. The protection against chance differences is that of Rigoux et al. (2014).
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +45,7 @@ def select_models(
     A row stands for `counts` people. People whom every model rules out are left out.
     """
     models = log_evidence.shape[1]
-    counts = np.ones(len(log_evidence)) if counts is None else counts
-    relative, total = normalise(log_evidence)
-    kept = np.isfinite(total) & (counts > 0)
-    # Sorting makes the draws independent of the order of the people.
-    relative, row = np.unique(relative[kept], axis=0, return_inverse=True)
-    counts = np.bincount(row, counts[kept], len(relative)).astype(float)
-
+    relative, counts = _distinct_people(log_evidence, counts)
     concentration = _variational_concentration(relative, counts)
     risk = _omnibus_risk(relative, counts, concentration)
     exceedance = exceedance_probabilities(concentration)
@@ -59,7 +54,7 @@ def select_models(
     return Selection(
         frequency=concentration / concentration.sum(),
         exceedance=exceedance,
-        protected_exceedance=(1 - risk) * exceedance + risk / models,
+        protected_exceedance=_protected(exceedance, risk),
         omnibus_risk=risk,
         attribution=update(digamma(concentration), log_evidence).probabilities,
         concentration=concentration,
@@ -69,12 +64,20 @@ def select_models(
     )
 
 
+def protected_exceedance(log_evidence: Floats) -> Floats:
+    """That one result of `select_models`, without the cost of sampling."""
+    relative, counts = _distinct_people(log_evidence, None)
+    concentration = _variational_concentration(relative, counts)
+    risk = _omnibus_risk(relative, counts, concentration)
+    return _protected(exceedance_probabilities(concentration), risk)
+
+
 def exceedance_probabilities(concentration: Floats) -> Floats:
     """The chance that each share of a Dirichlet distribution is the largest.
 
     The shares are independent gamma variables over their sum, so this is a single integral.
     """
-    nodes, weights = roots_legendre(_QUADRATURE_POINTS)
+    nodes, weights = _quadrature()
     chances = np.empty(len(concentration))
     for model, shape in enumerate(concentration):
         low, high = gammaincinv(shape, np.array([1e-14, 1 - 1e-14]))
@@ -84,6 +87,24 @@ def exceedance_probabilities(concentration: Floats) -> Floats:
         chances[model] = density @ others_below / density.sum()
     chances /= chances.sum()
     return chances
+
+
+@cache
+def _quadrature() -> tuple[Floats, Floats]:
+    return roots_legendre(_QUADRATURE_POINTS)
+
+
+def _protected(exceedance: Floats, risk: float) -> Floats:
+    return (1 - risk) * exceedance + risk / len(exceedance)
+
+
+def _distinct_people(log_evidence: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
+    """Relative evidence and counts, sorted so that no draw depends on the order of the people."""
+    counts = np.ones(len(log_evidence)) if counts is None else counts
+    relative, total = normalise(log_evidence)
+    kept = np.isfinite(total) & (counts > 0)
+    relative, row = np.unique(relative[kept], axis=0, return_inverse=True)
+    return relative, np.bincount(row, counts[kept], len(relative)).astype(float)
 
 
 def _variational_concentration(relative: Floats, counts: Floats) -> Floats:
