@@ -1,0 +1,1 @@
+"""What tells the two bounds apart in a Bernoulli bandit."""

@@ -1,0 +1,1 @@
+"""What a gridworld study adds: paths on the map, and what explains them."""

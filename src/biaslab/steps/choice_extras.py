@@ -1,0 +1,24 @@
+"""The sections that only some `choices` summaries have."""
+
+from collections.abc import Iterator
+
+from biaslab.choices.myopia.summary import bounds_section
+from biaslab.choices.simulated_summary import simulation_section
+from biaslab.choices.walks.summary import explanation_section, paths_section
+from biaslab.prose import Section, joined
+from biaslab.settings.choices import ChoicesStudy
+from biaslab.settings.extras import is_gridworld, models_of_both_bounds
+from biaslab.settings.simulation import Simulation
+from biaslab.steps.job import Job
+
+
+def extra_sections(job: Job, study: ChoicesStudy) -> Iterator[Section]:
+    last = joined(f"{key} {value}" for key, value in study.variations()[-1].items())
+    note = f"This is for {last}. " if last else ""
+    if isinstance(study.choices, Simulation):
+        yield simulation_section(study.choices)
+    if is_gridworld(study):
+        yield paths_section(job.read("paths"))
+        yield explanation_section(job.read("explanations", ["favourite", "bias"]), note)
+    if models_of_both_bounds(study):
+        yield bounds_section(job.read("bounds"), job.read("exploration"), note)
