@@ -30,6 +30,8 @@ include: "workflow/rules/anchoring.smk"
 include: "workflow/rules/answers.smk"
 include: "workflow/rules/choices.smk"
 include: "workflow/rules/hidden_beliefs.smk"
+include: "workflow/rules/recovery.smk"
+include: "workflow/rules/design.smk"
 include: "workflow/rules/publish.smk"
 
 

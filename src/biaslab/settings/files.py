@@ -4,7 +4,9 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, GetJsonSchemaHandler, field_validator, model_validator
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
 
 from biaslab.settings.base import Settings
 
@@ -17,7 +19,11 @@ def _as_texts(value: object) -> object:
     )
 
 
-Texts = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_texts)]
+Texts = Annotated[
+    tuple[str, ...],
+    Field(min_length=1),
+    BeforeValidator(_as_texts, json_schema_input_type=str | float | bool | list[str | float]),
+]
 
 
 class TableFile(Settings):
@@ -52,6 +58,14 @@ class TableFile(Settings):
     @classmethod
     def _accept_bare_path(cls, value: object) -> object:
         return {"path": value} if isinstance(value, str | Path) else value
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        longhand = handler.resolve_ref_schema(handler(schema))
+        longhand["type"] = ["string", "object"]
+        return longhand
 
     @field_validator("encoding")
     @classmethod

@@ -3,8 +3,10 @@
 from biaslab.settings.anchoring import AnchoringStudy
 from biaslab.settings.base import Settings
 from biaslab.settings.choices import ChoicesStudy
+from biaslab.settings.design import DesignStudy
 from biaslab.settings.hard_problems import HardProblemsStudy
 from biaslab.settings.hidden_beliefs import HiddenBeliefsStudy
+from biaslab.settings.recovery import RecoveryStudy
 from biaslab.settings.tradeoff import TradeoffStudy
 
 KINDS: dict[str, type[Settings]] = {
@@ -13,4 +15,6 @@ KINDS: dict[str, type[Settings]] = {
     "anchoring": AnchoringStudy,
     "choices": ChoicesStudy,
     "hidden_beliefs": HiddenBeliefsStudy,
+    "recovery": RecoveryStudy,
+    "design": DesignStudy,
 }
