@@ -15,7 +15,7 @@ from biaslab.inference.posterior import (
     pool,
     update,
 )
-from biaslab.inference.series import log_predictive, merge, running_series
+from biaslab.inference.series import Series, merge
 
 INF = np.inf
 GRID = Grid({"a": Axis([3, 1], [1, 3]), "fixed": Axis(7), "b": Axis([0, 2, INF], [2, 1, 1])})
@@ -79,29 +79,17 @@ def test_draws_follow_each_row():
     assert np.mean(drawn[0] == 2) == pytest.approx(0.8, abs=0.02)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
-@given(st.integers(0, 40), st.sampled_from([1, 5, 5000]))
-def test_the_series_equals_a_refit_after_each_observation(steps, size):
-    rng = np.random.default_rng(steps)
-    prior, table = np.log(rng.dirichlet(np.ones(size))), -rng.exponential(50, (4, size))
-    rows, quantities = rng.integers(4, size=steps), rng.normal(size=(size, 2))
-    series = running_series(prior, table, quantities, rows)
-    for step in range(steps + 1):
-        probabilities, log_evidence = update(prior, table[rows[:step]].sum(axis=0))
-        assert_allclose(series.log_evidence[step], log_evidence, atol=1e-9)
-        assert_allclose(series.means[step], probabilities @ quantities, atol=1e-9)
+@settings(max_examples=30)
+@given(st.integers(0, 1000), st.integers(1, 5))
+def test_hypotheses_may_come_in_parts(seed, cut):
+    rng = np.random.default_rng(seed)
+    prior, values = np.log(rng.dirichlet(np.ones(6))), rng.normal(size=(6, 2))
+    logs = np.cumsum(np.where(rng.random((8, 6)) < 0.3, -INF, -rng.exponential(20, (8, 6))), axis=0)
 
+    def series(part):
+        probabilities, log_evidence = update(prior[part], logs[:, part])
+        return Series(log_evidence, expectation(probabilities, values[part]))
 
-def test_the_series_ends_at_an_impossible_observation():
-    logs = np.array([[0, -INF], [-INF, 0], [0, 0]])
-    series = running_series(np.log([0.5, 0.5]), logs, np.array([[1.0], [3.0]]))
-    assert_array_equal(series.means[:, 0], [2, 1, np.nan, np.nan])
-    assert_allclose(log_predictive(series.log_evidence), [np.log(0.5), -INF, np.nan])
-
-
-def test_hypotheses_may_come_in_parts():
-    prior, values = np.log([0.2, 0.3, 0.5]), np.array([[1], [2], [INF]])
-    logs = np.array([[-1, -2, -3], [-2, -1, -INF], [-INF, -INF, 0]])
-    parts = [running_series(prior[at], logs[:, at], values[at]) for at in ([0, 1], [2])]
-    for merged, whole in zip(merge(*parts), running_series(prior, logs, values), strict=True):
-        assert_allclose(merged, whole, atol=1e-12)
+    merged = merge(series(slice(cut)), series(slice(cut, None)))
+    for joined, whole in zip(merged, series(slice(None)), strict=True):
+        assert_allclose(joined, whole, atol=1e-9)
