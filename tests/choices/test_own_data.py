@@ -3,6 +3,8 @@
 import numpy as np
 from pytest import approx
 
+from biaslab.settings.choices import file_stem
+
 TASK = """state,action,next_state,probability,gold
 home,safe,home,1,1
 home,risky,won,0.5,3
@@ -27,6 +29,7 @@ STUDY = {
     },
     "actions": {"safe": "S", "risky": "R"},
     "jobs": 3,
+    "group": False,
     "priors": {"utility": {"gold": [-1, 1]}, "alpha": 1},
     "models": {"Planner <b>": {"reward_bound": [0, np.inf]}},
 }
@@ -36,7 +39,8 @@ def test_own_files_reach_the_summary_and_a_new_model_refits_alone(lab):
     lab.write("task.csv", TASK)
     lab.write("choices.csv", CHOICES)
     lab.configure(mine=STUDY)
-    lab.build("results/mine/comparison.csv")
+    stem = file_stem("Planner <b>")
+    lab.build(*(f"results/mine/likelihoods/{stem}.{job}.npz" for job in (1, 2, 3)))
     stored = {path: path.stat().st_mtime_ns for path in lab.folder.rglob("*.npz")}
     assert len(stored) == 3
 

@@ -1,4 +1,4 @@
-"""Studies of kind `choices`: each person's posterior under each model."""
+# Studies of kind `choices`: each person's posterior under each model.
 
 from biaslab.settings.choices import ChoiceExport, ChoicesStudy, Presentation, Reporting
 
@@ -20,9 +20,13 @@ def model_fits(wildcards):
     ]
 
 
+include: "simulation.smk"
+
+
 rule agent_likelihoods:
     input:
         data=data_files(model_fit),
+        simulated=simulated_choices,
     output:
         fit="results/{study}/likelihoods/{model}.{part}.npz",
     log:
@@ -64,6 +68,7 @@ rule choice_probabilities:
     input:
         fits=model_fits,
         data=data_files(ChoiceExport),
+        simulated=simulated_choices,
     output:
         **tables("choice_probabilities"),
         **result_tables("observations"),
@@ -105,6 +110,7 @@ include: "group.smk"
 
 rule choices_summary:
     input:
+        unpack(extra_findings),
         unpack(group_results),
         **tables("observations", *CHOICE_TABLES),
         **drawn(*CHOICE_FIGURES),

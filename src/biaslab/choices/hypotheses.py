@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from biaslab.agents.batch import AgentBatch, agent_batch
+from biaslab.agents.look_ahead import with_best_bounds
+from biaslab.agents.size import DEFAULT_SIZE_LIMIT
 from biaslab.agents.task import Task
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.inference.grid import Axis, Grid
@@ -14,7 +16,7 @@ BOUNDS = ("reward_bound", "update_bound")
 _CHANCES = ("beta", "delta", "lapse", "learning_rate", "win_stay", "lose_shift", "work_chance")
 _LIMITS = {
     **dict.fromkeys(_CHANCES, (0.0, 1.0)),
-    **dict.fromkeys(("alpha", "discount", "reward_bound"), (0.0, np.inf)),
+    **dict.fromkeys(("alpha", "discount", "planning_cost", "reward_bound"), (0.0, np.inf)),
     "update_bound": (1.0, np.inf),
 }
 
@@ -94,8 +96,20 @@ class Hypotheses:
     def columns(self, chosen: Ints) -> dict[str, Floats]:
         return {name: self.column(name)[chosen] for name in self.parameters}
 
-    def agents(self, task: Task, chosen: Ints) -> AgentBatch:
-        """The chosen hypotheses of a planner model, as agents without their habits."""
+    @property
+    def pays_to_plan(self) -> bool:
+        return self.model.rule == "planner" and bool(self.parameters["planning_cost"].values.any())
+
+    def agents(self, task: Task, chosen: Ints, size_limit: int = DEFAULT_SIZE_LIMIT) -> AgentBatch:
+        """The chosen hypotheses of a planner model, as agents without their habits.
+
+        A planning cost becomes the reward bound that it buys at this task's horizon.
+        """
+        costs = self.column("planning_cost")[chosen]
+        return with_best_bounds(task, self.as_written(task, chosen), costs, size_limit)
+
+    def as_written(self, task: Task, chosen: Ints) -> AgentBatch:
+        """The agents before any has chosen its reward bound."""
         values = self.columns(chosen)
         belief = self.model.belief
         return agent_batch(
@@ -126,12 +140,12 @@ class Hypotheses:
         return Axis(values, prior, parameter.ordered), posterior
 
     def is_biased(self, horizon: int) -> Bools:
-        """Present-biased or myopic. Exponential discounting is a consistent preference.
+        """Present-biased or myopic. Exponential discounting is a consistent preference."""
+        return (self.column("discount") > 0) | (self.column("beta") < 1) | self.is_myopic(horizon)
 
-        A bound that no episode of this horizon reaches changes nothing, so it is no bias.
-        """
-        biased = (self.column("discount") > 0) | (self.column("beta") < 1)
-        biased |= self.column("reward_bound") < horizon - 1
+    def is_myopic(self, horizon: int) -> Bools:
+        """A bound that no episode of this horizon reaches changes nothing, so it is no bias."""
+        biased = (self.column("reward_bound") < horizon - 1) | (self.column("planning_cost") > 0)
         # A sophisticated agent knows that it will go on learning, whatever its update bound.
         is_naive = self.column("sophisticated") == 0
         biased |= is_naive & (self.column("update_bound") < horizon - 1)

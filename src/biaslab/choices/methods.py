@@ -12,7 +12,7 @@ from biaslab.settings.models import DEFAULTS, Model, Rule
 from biaslab.settings.priors import Prior
 from biaslab.settings.tasks import TableTask
 
-_RULES: dict[Rule, str] = {
+RULE_NAMES: dict[Rule, str] = {
     "planner": "planning agent",
     "random": "random choice",
     "win_stay_lose_shift": "win-stay-lose-shift",
@@ -69,9 +69,9 @@ def _settings(values: Mapping[str, object]) -> str:
 
 def models_section(study: ChoicesStudy) -> Section:
     models = study.whole_models()
-    rows = [[text(name), _RULES[m.rule], f"{m.size:,}"] for name, m in models.items()]
+    rows = [[text(name), RULE_NAMES[m.rule], f"{m.size:,}"] for name, m in models.items()]
     methods = [
-        f"The model {text(name)} ({_RULES[model.rule]}) had {_priors(model)}."
+        f"The model {text(name)} ({RULE_NAMES[model.rule]}) had {priors_in_words(model)}."
         for name, model in models.items()
     ]
     has_planner = any(model.rule == "planner" for model in models.values())
@@ -80,6 +80,12 @@ def models_section(study: ChoicesStudy) -> Section:
             "Planning agents chose by a softmax of expected utility (Evans et al., 2017). Unless "
             "stated, they were naive, had no discounting and no bounds, held the task's own "
             "belief, and gave no weight to other features."
+        )
+    if any(model.planning_cost for model in models.values()):
+        methods.append(
+            "An agent with a planning cost above 0 took, for each task and horizon, the least "
+            "reward bound that maximised an episode's expected utility minus the cost times "
+            "the bound."
         )
     methods.append(
         "Priors were independent. Each participant had one value of each parameter for all "
@@ -90,7 +96,7 @@ def models_section(study: ChoicesStudy) -> Section:
     return Section("Models", [listing], methods=methods, citations=[AGENTS_BOOK] * has_planner)
 
 
-def _priors(model: Model) -> str:
+def priors_in_words(model: Model) -> str:
     phrases = [
         f"{text(name)} {_prior(prior)}"
         for name, prior in model.numeric_priors().items()

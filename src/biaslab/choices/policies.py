@@ -12,6 +12,7 @@ import numpy as np
 from biaslab.agents.planner import Planner
 from biaslab.arrays import Floats, Ints
 from biaslab.choices.hypotheses import BOUNDS, Hypotheses
+from biaslab.choices.planning_cost import stages_by_horizon
 from biaslab.choices.rivals import Moment, learn, memoryless_policy, softmax_policy
 from biaslab.choices.trials import Trials
 from biaslab.settings.models import REWARD_RULES
@@ -46,12 +47,13 @@ class PlannerPolicy:
     def __init__(
         self, hypotheses: Hypotheses, trials: Trials, rows: slice, size_limit: int
     ) -> None:
-        self._hypotheses, self._stages = hypotheses, trials.stages
+        self._hypotheses, self._size_limit = hypotheses, size_limit
+        self._stages = list(stages_by_horizon(trials) if hypotheses.pays_to_plan else trials.stages)
         self._planners = []
         chosen, repeated = np.empty((2, len(trials)), dtype=np.int64)
         has_repeat = hypotheses.parameters["repeat"].values.any()
         self.size = 0
-        for stage in trials.stages:
+        for stage in self._stages:
             previous = trials.previous[stage.rows]
             again = stage.walk.menu[np.arange(len(previous)), previous]
             again = np.where((previous >= 0) & has_repeat, again, -1)
@@ -68,14 +70,16 @@ class PlannerPolicy:
 
     def log_probabilities(self, chosen: Ints) -> Floats:
         parts = [
-            planner.log_probabilities(self._hypotheses.agents(stage.task, chosen))
+            planner.log_probabilities(self._hypotheses.agents(stage.task, chosen, self._size_limit))
             for planner, stage in zip(self._planners, self._stages, strict=True)
         ]
         return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
     def work(self, chosen: Ints) -> int:
         return sum(
-            planner.work(self._hypotheses.agents(stage.task, chosen))
+            planner.work(self._hypotheses.as_written(stage.task, chosen))
+            # An agent with a planning cost tries every bound first.
+            * (stage.task.horizon if self._hypotheses.pays_to_plan else 1)
             for planner, stage in zip(self._planners, self._stages, strict=True)
         )
 

@@ -13,6 +13,7 @@ from biaslab.agents.task import Task
 from biaslab.arrays import Floats, Ints
 from biaslab.choices.habits import with_lapse, with_repeat
 from biaslab.choices.hypotheses import Hypotheses
+from biaslab.choices.planning_cost import CostlyPolicy
 from biaslab.choices.rivals import Moment, learn, memoryless_policy, softmax_policy
 from biaslab.errors import InputError
 from biaslab.settings.models import REWARD_RULES
@@ -32,7 +33,10 @@ class Actors:
             )
         self._parameters = hypotheses.columns(chosen)
         self._values = np.zeros((len(chosen), len(task.actions), 1))
-        if self._rule == "planner":
+        self._planned: environment.Policy
+        if hypotheses.pays_to_plan:
+            self._planned = CostlyPolicy(hypotheses, task, chosen, size_limit)
+        elif self._rule == "planner":
             run = hypotheses.habits_per_policy
             distinct, agent = np.unique(chosen // run * run, return_inverse=True)
             agents = hypotheses.agents(task, distinct)
@@ -63,7 +67,7 @@ def simulate_choices(
     task: Task,
     chosen: Ints,
     rng: np.random.Generator,
-    worlds: str | Sequence[str] | None = None,
+    worlds: str | Sequence[str] | Sequence[float] | None = None,
     horizons: Ints | None = None,
     size_limit: int = DEFAULT_SIZE_LIMIT,
 ) -> pd.DataFrame:

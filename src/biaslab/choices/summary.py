@@ -112,9 +112,9 @@ def _cautions(study: ChoicesStudy) -> list[str]:
     discounts = any(getattr(m, name) for m in study.whole_models().values() for name in _DISCOUNTS)
     if isinstance(study.task, ProcrastinationTask) and discounts:
         cautions.append(
-            "Timing alone can leave present bias and plain impatience indistinguishable, since "
-            "both put work off. A win for a discounting model shows that delay matters, and by "
-            "itself not that anyone's preferences are inconsistent."
+            "Timing alone can leave present bias and plain impatience indistinguishable, and "
+            "people may have reasons to wait that no model here includes. So a win for a "
+            "discounting model does not by itself show that anyone's preferences are inconsistent."
         )
     return [" ".join(cautions)]
 

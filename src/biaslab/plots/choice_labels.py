@@ -23,6 +23,7 @@ _LABELS = {
     "update_bound_if_finite": "Update bound if finite (steps)",
     "p_reward_bound_finite": "P(reward bound is finite)",
     "p_update_bound_finite": "P(update bound is finite)",
+    "planning_cost": "Planning cost (utility per step)",
     "repeat": "Tendency to repeat (log odds)",
     "lapse": "Lapse rate",
     "win_stay": "P(stay after a win)",

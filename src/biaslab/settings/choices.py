@@ -13,12 +13,13 @@ from pydantic import Field, JsonValue, model_validator
 from biaslab.agents.size import DEFAULT_SIZE_LIMIT
 from biaslab.errors import InputError, listed, suggest
 from biaslab.settings.base import Count, Finite, Positive, Provenance, Settings, fault_at
-from biaslab.settings.files import TableFile, Texts
+from biaslab.settings.files import Texts
 from biaslab.settings.group import Grouping
 from biaslab.settings.messages import validated
 from biaslab.settings.model_checks import find_fault, find_task_fault
 from biaslab.settings.models import Model, Priors
 from biaslab.settings.priors import Several
+from biaslab.settings.simulation import ChoiceSource, Simulation
 from biaslab.settings.tasks import AnyTask, BuiltInTask, TaskSettings
 
 Variation = Mapping[str, int]
@@ -142,7 +143,9 @@ class ChoicesDesign(ChoiceTasks, ChoiceModels, Limits):
 
 
 class ChoiceData(ChoiceTasks):
-    choices: TableFile = Field(description="A row per action, or per assignment with its `day`.")
+    choices: ChoiceSource = Field(
+        description="A row per action, or per assignment with its `day`; or `{simulate: ...}`."
+    )
     actions: dict[str, Texts] = Field(
         default={}, description="The task's name for an action, and the file's: `{arm0: left}`."
     )
@@ -162,6 +165,22 @@ class ChoiceData(ChoiceTasks):
                 if meanings.setdefault(label, action) != action:
                     raise fault_at(key, f"{label!r} also means {meanings[label]!r}. Keep one.")
         return self
+
+    @model_validator(mode="after")
+    def _check_simulation(self) -> Self:
+        if not isinstance(self.choices, Simulation):
+            return self
+        for key in ("vary", "actions", "start"):
+            if getattr(self, key) not in (None, {}):
+                raise fault_at(key, "this is for choices from a file, not simulated. Remove it.")
+        specs = [self.task_of({}, condition) for condition in self.task_by_condition]
+        if fault := self.choices.find_fault(specs or [self.task]):
+            raise fault_at(*fault)
+        return self
+
+
+class Simulating(ChoiceData, Limits):
+    """What it takes to simulate the choices."""
 
 
 SeriesEvery = Literal["choice", "episode", "participant"]
@@ -214,6 +233,12 @@ class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures):
     """Which preferences, beliefs and biases explain people's choices in a task."""
 
     kind: Literal["choices"] = Field(description="The kind of study.")
+
+    @model_validator(mode="after")
+    def _label_simulated(self) -> Self:
+        if isinstance(self.choices, Simulation):
+            object.__setattr__(self, "simulated", True)
+        return self
 
     def model_files(self) -> dict[str, str]:
         """Each model's name, by the stem of its files."""

@@ -1,5 +1,7 @@
 """Faults in a whole model, each as the key inside the model and a message."""
 
+import math
+
 from pydantic import ValidationError
 
 from biaslab.agents.bernoulli_bandit import BernoulliBandit
@@ -40,7 +42,17 @@ def find_fault(model: Model) -> Fault | None:
     for name, prior in model.numeric_priors().items():
         if prior.same_as is not None and (message := _tie_fault(model, name)):
             return model.key_of(name), message
+    if _departs(model, "planning_cost", 0) and _departs(model, "reward_bound", math.inf):
+        return "planning_cost", (
+            "an agent with this cost chooses its own `reward_bound`. Keep one of the two, or "
+            "switch a shared one off with `planning_cost: 0` or `reward_bound: .inf`."
+        )
     return None
+
+
+def _departs(model: Model, name: str, default: float) -> bool:
+    prior = getattr(model, name)
+    return prior is not None and prior.values != (default,)
 
 
 def _tie_fault(model: Model, name: str) -> str | None:

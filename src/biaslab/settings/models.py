@@ -27,6 +27,7 @@ DEFAULTS: dict[Rule, dict[str, float | None]] = {
         "beta": 1.0,
         "delta": 1.0,
         "sophisticated": 0.0,
+        "planning_cost": 0.0,
         "reward_bound": math.inf,
         "update_bound": math.inf,
         **HABITS,
@@ -98,6 +99,10 @@ class Priors(Settings):
     )
     update_bound: Prior[UpdateBound] | None = Field(
         default=None, description="How many outcomes the agent plans to learn from. Default .inf."
+    )
+    planning_cost: Prior[NonNegative] | None = Field(
+        default=None,
+        description="Utility paid per step of a reward bound that it chooses. Default 0: no bound.",
     )
     win_stay: Prior[Probability] | None = Field(
         default=None, description="`win_stay_lose_shift`: chance to stay after a win. Default 1."

@@ -12,6 +12,7 @@ from biaslab.choices.fit import Fit
 from biaslab.choices.trials import Tasks, Trials, follow
 from biaslab.errors import InputError
 from biaslab.settings.choices import ChoiceData, ChoiceTasks, Variation
+from biaslab.settings.files import TableFile
 from biaslab.settings.tasks import AnyTask, ProcrastinationTask, TableTask
 from biaslab.steps.job import Job
 from biaslab.tables.choices import read_choices
@@ -37,7 +38,9 @@ def load_tasks(settings: ChoiceTasks, variation: Variation) -> Tasks:
 
 
 def load_choices(job: Job, settings: ChoiceData) -> pd.DataFrame:
-    return read_choices(settings.choices, start=settings.start)
+    if isinstance(settings.choices, TableFile):
+        return read_choices(settings.choices, start=settings.start)
+    return read_choices(TableFile(path=job.paths("simulated")[0]))
 
 
 def load_trials(job: Job, settings: ChoiceData) -> Iterator[Trials]:

@@ -5,6 +5,7 @@ from biaslab.choices.group import summary as group
 from biaslab.choices.methods import data_section, models_section
 from biaslab.choices.summary import comparison_section, parameter_section, series_section
 from biaslab.settings.choices import ChoicesStudy
+from biaslab.steps.choice_extras import extra_sections
 from biaslab.steps.job import Job, run_step
 
 
@@ -13,6 +14,7 @@ def run(job: Job) -> None:
     sections = [
         data_section(study, job.read("observations")),
         models_section(study),
+        *extra_sections(job, study),
         series_section(study, job.read("trends")),
         comparison_section(study, job.read("comparison"), job.read("held_out")),
         parameter_section(study, job.read("parameters")),
