@@ -1,4 +1,4 @@
-"""What only some `choices` studies have: simulated choices, a map, or both bounds at once."""
+# What only some `choices` studies have: simulated choices, a map, or both bounds at once.
 
 from biaslab.settings.choices import ChoicesStudy, Simulating
 from biaslab.settings.extras import Extras, is_gridworld, is_simulated, models_of_both_bounds

@@ -32,7 +32,7 @@ def both_bounds(
             joint.add_patch(Rectangle(at, 1, 1, fill=False, color=mark, lw=1.8, clip_on=False))
         curve = curves.get_group((who, model))
         course.plot(curve["pulls_left"], curve["probability"], "o-", color=line, markersize=3)
-        course.set(xlabel="Pulls left", ylim=(0, 1))
+        course.set(xlabel="Pulls left", ylim=(0, 1.04))
         course.locator_params(axis="x", integer=True)
     above[0].set_ylabel(label_of("update_bound"))
     below[0].set_ylabel("P(tries a new arm after\n2 wins and a loss)")

@@ -86,7 +86,7 @@ def explanations(joint: pd.DataFrame) -> Figure:
         return notice("No model is a planning agent.")
     people, models = joint["participant"].unique(), joint["model"].unique()
     biases = sorted(joint["bias"].unique(), key=lambda bias: (bias != "none", "+" in bias, bias))
-    size = (4.3 if len(models) > 1 else 6.0, 0.2 * len(biases) + 1.0)
+    size = (4.6 if len(models) > 1 else 6.0, 0.2 * len(biases) + 1.0)
     figure, axes = panels(len(people), len(models), size, share_y=True)
     for (who, model), own in joint.groupby(["participant", "model"], sort=False):
         row, column = list(people).index(who), list(models).index(model)
@@ -95,7 +95,7 @@ def explanations(joint: pd.DataFrame) -> Figure:
         cells = cells.reindex(biases).sort_index(axis="columns")
         mesh = shade(panel, cells)
         _name_columns(panel, cells.columns.to_frame(index=False), row == len(people) - 1)
-        panel.set_title(wrapped(f"{who or _EVERYONE}, under {model}", 48))
+        panel.set_title(wrapped(f"{who or _EVERYONE}, under {model}", 48), size=8)
         panel.set_ylabel("" if column else "Bias")
     axes[0].set_yticks(range(len(biases)), biases)
     axes[0].set_ylim(len(biases) - 0.5, -0.5)
@@ -107,6 +107,7 @@ def _name_columns(panel: Axes, columns: pd.DataFrame, is_bottom: bool) -> None:
     step = math.ceil(len(columns) / 12)
     alphas = [f"{alpha:.4g}" for alpha in columns["alpha"]]
     panel.set_xticks(range(0, len(columns), step), alphas[::step], size=7)
+    panel.tick_params(axis="x", labelbottom=is_bottom)
     spans = columns.reset_index().groupby("favourite")["index"]
     for edge in spans.min().iloc[1:]:
         panel.axvline(edge - 0.5, color="black", linewidth=0.6)
@@ -115,4 +116,4 @@ def _name_columns(panel: Axes, columns: pd.DataFrame, is_bottom: bool) -> None:
         below = panel.secondary_xaxis(0)
         below.set_xticks(middles, [wrapped(name, 15) for name in middles.index], size=7)
         below.tick_params(length=0, pad=19)
-        below.set_xlabel("Precision α (per unit of utility), by favourite restaurant")
+        below.set_xlabel("Precision α, by favourite restaurant")

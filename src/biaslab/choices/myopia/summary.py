@@ -25,12 +25,13 @@ def bounds_section(bounds: pd.DataFrame, exploration: pd.DataFrame, note: str) -
         f"Explores with 1, {exploration['pulls_left'].max()} pulls left",
     ]
     paragraphs = [
-        f"{note}Both bounds make an agent explore less. What tells them apart is the number of "
-        "pulls left. A naive reward-myopic agent acts alike at any number above its bound. An "
-        "update-myopic one counts every later pull, so the more are left, the more it explores.",
+        f"{note}What tells the bounds apart is the number of pulls left. A naive reward-myopic "
+        "agent acts alike at any number above its bound. An update-myopic one counts every later "
+        "pull, so its urge to explore keeps growing. It can explore more than an unbounded agent, "
+        "since it does not expect to learn later.",
         table(header, rows),
         "To explore is here to try a new arm, after two wins and a loss on the first. The chance "
         "is the posterior mean, before lapses and repeats. An update bound at or above the reward "
-        "bound changes no choice, so the posterior keeps the prior's shape along those values.",
+        "bound changes no choice, so those pairs tie, up to their priors.",
     ]
     return Section("Which myopia", paragraphs, ["bounds"])

@@ -1,0 +1,1 @@
+"""Can one cost of thinking explain both anchoring and myopia?"""

@@ -1,0 +1,40 @@
+"""Anchoring bias and myopia, each against its cost of thinking."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from biaslab.plots.choice_labels import wrapped
+from biaslab.plots.style import log_axis, ordered_colors, panels
+
+
+def two_biases(chains: pd.DataFrame, bounds: pd.DataFrame) -> Figure:
+    """Above, how much thinking is worth its cost. Below, the bias that it leaves."""
+    figure, axes = panels(2, 2, (3.7, 2.7))
+    left, right = axes[::2], axes[1::2]
+    chains = chains.assign(name=[f"{distance:g} prior SDs" for distance in chains["distance"]])
+    _column(left, chains, "cost_ratio", ("iterations", "bias"), "Distance from the anchor")
+    bounds = bounds.assign(name=bounds["task"])
+    _column(right, bounds, "planning_cost", ("reward_bound", "utility_lost"), "Task")
+    left[0].set(title="Anchoring: a chain", ylabel="Best number of iterations")
+    left[1].set(xlabel="Cost ratio (error per iteration)", ylabel="Bias (units of the estimate)")
+    right[0].set(title="Myopia: a planner", ylabel="Best reward bound (steps)")
+    right[1].set(xlabel="Planning cost (utility per step)", ylabel="Utility lost per episode")
+    return figure
+
+
+def _column(
+    axes: Sequence[Axes], table: pd.DataFrame, cost: str, shown: Sequence[str], title: str
+) -> None:
+    groups = table.groupby("name", sort=False)
+    marker = "o" if table[cost].nunique() < 10 else ""
+    for panel, column in zip(axes, shown, strict=True):
+        for (_, own), color in zip(groups, ordered_colors(len(groups)), strict=True):
+            panel.plot(own[cost], own[column], color=color, marker=marker, drawstyle="steps-mid")
+        log_axis(panel, "x")
+    axes[0].locator_params(axis="y", integer=True)
+    names = [wrapped(name) for name in table["name"].unique()]
+    lines, below = list(axes[1].lines), (0.5, -0.27)
+    axes[1].legend(lines, names, title=title, ncols=2, loc="upper center", bbox_to_anchor=below)
