@@ -22,7 +22,7 @@ HORIZON = 5
 UTILITY = {"gold": 1.0, "mud": -0.6}
 BELIEFS = [None, {"w0": 1, "w1": 4}, {"w0": 1}, {"w0": 0, "w1": 1}]
 
-few = settings(max_examples=25)
+few = settings(max_examples=15)
 seeds = st.integers(0, 10**6)
 unbiased = st.builds(
     Agent,

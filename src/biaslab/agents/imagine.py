@@ -60,7 +60,7 @@ def imagine(
     else:
         cells = Cells(nodes, look_ahead - delay, np.maximum(sight - delay, 0), delay)
     bound = int(min(agent.reward_bound, steps_left)) if agent.sophisticated else None
-    policy = _policy(graph, cells, Outlook(True, bound), batch, size_limit)
+    policy = _policy(graph, cells, Outlook(steps_left, bound), batch, size_limit)
     policies = np.split(policy, np.cumsum([len(layer.ahead.actions) for layer in layers])[:-1])
     return Intention(
         _chances(task, graph, layers, policies), _likeliest_path(task, graph, layers, policies)

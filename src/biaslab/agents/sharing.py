@@ -31,10 +31,12 @@ def teams(agents: AgentBatch, horizon: int, learns: bool) -> Iterator[Team]:
     """Teams for situations with at most `horizon` actions left."""
     last = horizon - 1
     reward_bound = np.minimum(agents.reward_bound, last).astype(np.int64)
-    discounts = (agents.discount != 0) | (agents.beta != 1) | (agents.delta != 1)
+    fades, present_biased = (agents.discount != 0) | (agents.delta != 1), agents.beta != 1
+    bounded = reward_bound < last
     # Sophistication shows only where a later self would rank its options differently.
-    foresees = (agents.sophisticated != 0) & (discounts | (reward_bound < last))
+    foresees = (agents.sophisticated != 0) & (fades | present_biased | bounded)
     foresight = np.where(foresees, reward_bound, -1)
+    last_distinct_delay = np.where(fades | (foresees & bounded), horizon, present_biased)
     # A sophisticated agent imagines its later selves as they are: they look to the end of the
     # episode, through one another, and they always learn.
     reach = np.where(foresees & (reward_bound > 0), last, reward_bound)
@@ -42,11 +44,10 @@ def teams(agents: AgentBatch, horizon: int, learns: bool) -> Iterator[Team]:
     sight = np.minimum(np.where(limited, agents.update_bound, np.inf), reach).astype(np.int64)
     bounds = reach * horizon + sight
 
-    for members in groups(agents.belief, foresight * 2 + discounts):
+    for members in groups(agents.belief, foresight, last_distinct_delay):
         first = members[0]
-        outlook = Outlook(
-            bool(discounts[first]), int(foresight[first]) if foresees[first] else None
-        )
+        bound = int(foresight[first]) if foresees[first] else None
+        outlook = Outlook(int(last_distinct_delay[first]), bound)
         for part, solution in _passes(agents, members, bounds[members]):
             codes, index = np.unique(bounds[part], return_inverse=True)
             firsts = np.flatnonzero(np.diff(solution, prepend=-1))

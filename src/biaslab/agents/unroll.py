@@ -27,7 +27,7 @@ class Cells(NamedTuple):
 class Outlook(NamedTuple):
     """How an agent imagines its later selves."""
 
-    discounts: bool
+    last_distinct_delay: int  # all longer delays weigh the same, so their cells can merge
     sophisticated_bound: int | None  # a sophisticated agent's reward bound; None if naive
 
 
@@ -81,9 +81,7 @@ def unroll(graph: BeliefGraph, roots: Cells, outlook: Outlook, size_limit: int) 
 class _Unroller:
     def __init__(self, graph: BeliefGraph, outlook: Outlook, span: int, budget: SizeBudget) -> None:
         self._graph, self._span, self._budget = graph, span, budget
-        self._bound = outlook.sophisticated_bound
-        # Without the delay, cells reached from different roots coincide.
-        self._delay_step = int(outlook.discounts or self._bound is not None)
+        self._last_delay, self._bound = outlook
         self._cell_count = self._option_count = self._utility_columns = 0
         self._children: list[Ints] = []
         self._layers: list[tuple[Ints, Ints, Ints]] = []
@@ -155,7 +153,8 @@ class _Unroller:
         self._utility_columns = max(self._utility_columns, (int(delay.max()) + 1) * width)
 
         goes_on = self._graph.menu_sizes(ahead.children) > 0
-        keys = self.keys(np.zeros_like(sight), np.maximum(sight - 1, 0), delay + self._delay_step)
+        later = np.minimum(delay + 1, self._last_delay)
+        keys = self.keys(np.zeros_like(sight), np.maximum(sight - 1, 0), later)
         children = ahead.children * self._span**2 + np.repeat(keys, ahead.edge_counts)
         self._successors.rows.append(np.repeat(options, ahead.edge_counts)[goes_on])
         self._successors.values.append(ahead.probabilities[goes_on])
