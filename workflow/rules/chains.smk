@@ -1,4 +1,4 @@
-"""The chains of a study, and when they should stop."""
+# The chains of a study, and when they should stop.
 
 from biaslab.settings.anchoring import AnchoringData, AnchoringStudy
 from biaslab.settings.tradeoff import TradeoffChains, TradeoffCosts, TradeoffStudy

@@ -60,7 +60,8 @@ class Experiment:
         if self.is_grouped:
             cells = cells.join(_pooled_groups(anchored, self.model))
         else:
-            value = groups["value"].agg(self.model.summary)
+            medians = to_model(groups["estimate"].median(), self.model.scale)
+            value = medians if self.model.summary == "median" else floats(groups["value"].mean())
             cells = cells.assign(n=groups.size(), value=value, se=np.nan)
         belief = self.beliefs.loc[cells["item"]]
         return cells.assign(

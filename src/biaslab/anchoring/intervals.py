@@ -20,11 +20,12 @@ from biaslab.chains.gaussian import LIMIT_ERROR
 from biaslab.chains.stopping import stopping_thresholds
 
 TAIL = 0.025
-NO_SPREAD = 0.1
-"""A resampled spread below this share of the observed one counts as none."""
+FARTHEST = 50
+"""A resampled spread counts as none if it puts an anchor this many SDs out, and twice as far as
+the farthest real one."""
 
 # Chains for resampled beliefs come from a lattice that is far finer than the resampling noise.
-_DISTANCE_LATTICE = 0.02
+_DISTANCE_LATTICE = 0.005  # in log(1 + distance)
 _LOG_STEP_LATTICE = 0.05
 _ITERATION_LATTICE = np.unique(np.r_[0:100, 100 * 1.02 ** np.arange(470)].astype(np.int64))
 
@@ -36,7 +37,7 @@ class Bootstrap:
     low: Floats
     high: Floats
     no_spread: int
-    """Resamples in which a control group had no spread. Every cost ratio ties in these."""
+    """Resamples in which a control group had no spread, so that its item was left out."""
 
     def intervals(self) -> tuple[Floats, Floats]:
         return _outer(self.low, self.high)
@@ -57,20 +58,39 @@ def bootstrap(
     experiment: Experiment, policies: list[Policy], count: int, rng: np.random.Generator
 ) -> Bootstrap:
     can_vary = np.array([_can_vary(experiment, cells) for cells in experiment.conditions.values()])
-    low, high = np.full((2, len(can_vary), count), np.nan)
     if not can_vary.any():
-        return Bootstrap(low, high, 0)
+        missing = np.full((len(can_vary), count), np.nan)
+        return Bootstrap(missing, missing, 0)
     drawn = resample(experiment, count, rng)
-    usable = (drawn.spreads > NO_SPREAD * floats(experiment.beliefs["spread"])).all(axis=1)
-    low[:], high[:] = 0, np.inf
-    if usable.any():
-        kept = Resamples(drawn.values[usable], drawn.centres[usable], drawn.spreads[usable])
-        best = _refit(experiment, policies, kept)
-        chosen = best_proposals(best)[:, None, :]
-        low[:, usable] = best.low.min(axis=0, where=chosen, initial=np.inf)
-        high[:, usable] = best.high.max(axis=0, where=chosen, initial=0)
+    has_spread = _has_spread(experiment, drawn)
+    best = refit(experiment, policies, _only(has_spread, drawn, experiment))
+    chosen = best_proposals(best)[:, None, :]
+    low = best.low.min(axis=0, where=chosen, initial=np.inf)
+    high = best.high.max(axis=0, where=chosen, initial=0)
     low[~can_vary] = high[~can_vary] = np.nan
-    return Bootstrap(low, high, int((~usable).sum()))
+    return Bootstrap(low, high, int((~has_spread).any(axis=1).sum()))
+
+
+def _has_spread(experiment: Experiment, drawn: Resamples) -> Bools:
+    """For each (resample, item): whether its belief is wide enough to run a chain on."""
+    anchors = experiment.chains.groupby("item")["anchor"]
+    ends = [to_model(end, experiment.model.scale) for end in (anchors.min(), anchors.max())]
+    gaps = np.maximum(*(np.abs(end - drawn.centres) for end in ends))
+    limit = max(FARTHEST, 2 * experiment.chains["distance"].abs().max())
+    return np.asarray(gaps < limit * drawn.spreads)
+
+
+def _only(items: Bools, drawn: Resamples, experiment: Experiment) -> Resamples:
+    """The other items' cells go missing, and their beliefs are placeholders."""
+    return Resamples(
+        np.where(items[:, _item_of_cells(experiment)], drawn.values, np.nan),
+        np.where(items, drawn.centres, floats(experiment.beliefs["centre"])),
+        np.where(items, drawn.spreads, floats(experiment.beliefs["spread"])),
+    )
+
+
+def _item_of_cells(experiment: Experiment) -> Ints:
+    return experiment.beliefs.index.get_indexer(pd.Index(experiment.cells["item"]))
 
 
 def _outer(lows: Floats, highs: Floats) -> tuple[Floats, Floats]:
@@ -90,8 +110,9 @@ def _can_vary(experiment: Experiment, cells: Ints) -> bool:
     return bool((table["n"] > 1).any())
 
 
-def _refit(experiment: Experiment, policies: list[Policy], drawn: Resamples) -> Best:
-    item = experiment.beliefs.index.get_indexer(pd.Index(experiment.cells["item"]))
+def refit(experiment: Experiment, policies: list[Policy], drawn: Resamples) -> Best:
+    """The best cost ratios of each resample, on new chains if its beliefs are new."""
+    item = _item_of_cells(experiment)
     centres, spreads = drawn.centres[:, item], drawn.spreads[:, item]
     observed = (drawn.values - centres) / spreads
     conditions = list(experiment.conditions.values())
@@ -99,8 +120,9 @@ def _refit(experiment: Experiment, policies: list[Policy], drawn: Resamples) -> 
         return best_costs(policies, observed, conditions)
     distances = (to_model(experiment.cells["anchor"], experiment.model.scale) - centres) / spreads
     units = spreads if experiment.model.units == "item" else np.ones_like(spreads)
-    found = np.empty((3, len(policies), len(conditions), len(observed)))
-    for p, proposal_sd in enumerate(experiment.model.proposals):
+    proposals = experiment.model.proposals
+    found = np.empty((3, len(proposals), len(conditions), len(observed)))
+    for p, proposal_sd in enumerate(proposals):
         lattice, index = _lattice_policies(experiment, np.abs(distances), proposal_sd, units)
         size = max(1, BATCH_VALUES // (index.shape[1] * lattice.thresholds.shape[1]))
         for start in range(0, len(index), size):
@@ -123,12 +145,11 @@ def _lattice_policies(
     parts: list[Policy] = []
     for rung in np.unique(rungs):
         here: Bools = rungs == rung
-        marks, position = np.unique(
-            np.round(distances[here] / _DISTANCE_LATTICE), return_inverse=True
-        )
+        nearest = np.round(np.log1p(distances[here]) / _DISTANCE_LATTICE)
+        marks, position = np.unique(nearest, return_inverse=True)
         index[here] = position + sum(len(part.thresholds) for part in parts)
         step = proposal_sd / np.exp(rung * _LOG_STEP_LATTICE)
-        parts.append(_thinned_policy(experiment, marks * _DISTANCE_LATTICE, step))
+        parts.append(_thinned_policy(experiment, np.expm1(marks * _DISTANCE_LATTICE), step))
     width = max(part.thresholds.shape[1] for part in parts)
 
     def stacked(tables: list[Floats]) -> Floats:

@@ -53,7 +53,7 @@ def people_of(experiment: Experiment) -> tuple[Ints, Ints]:
     rows = experiment.rows
     if "participant" not in rows:
         stratum = rows.groupby(["cell", "item"]).ngroup()
-        return np.arange(len(rows)), stratum.to_numpy(dtype=np.int64)
+        return np.arange(len(rows)), np.asarray(stratum, dtype=np.int64)
     person = pd.factorize(rows["participant"], sort=True)[0]
     condition = pd.factorize(rows["condition"].where(rows["cell"] >= 0), sort=True)[0] + 1
     met = np.zeros((person.max() + 1, condition.max() + 1), dtype=bool)

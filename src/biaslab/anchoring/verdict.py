@@ -14,7 +14,11 @@ def verdicts(costs: pd.DataFrame, predictions: pd.DataFrame, proposals_tie: bool
         _fault(cost, bool(movable[cost["condition"]]), proposals_tie)
         for _, cost in costs.iterrows()
     ]
-    passed = np.where(costs["ci_low"].isna(), "one best fit, of unknown precision", "identified")
+    passed = np.where(
+        costs["ci_low"].isna(),
+        "one best fit, of unknown precision",
+        "identified, given the beliefs",
+    )
     verdict = [fault or str(fine) for fault, fine in zip(faults, passed, strict=True)]
     return pd.DataFrame({"identified": [not fault for fault in faults], "verdict": verdict})
 

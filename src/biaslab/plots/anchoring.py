@@ -13,7 +13,7 @@ from biaslab.plots import style
 
 
 def adjustment(predictions: pd.DataFrame, agreement: pd.DataFrame, scale: str) -> Figure:
-    figure, (axes,) = style.panels(size=(5.6, 3.5))
+    figure, (axes,) = style.panels(size=(5.4, 3.7))
     handles: list[Artist] = []
     labels = []
     looks = zip(style.colors(len(agreement)), cycle(style.MARKERS))
@@ -33,7 +33,7 @@ def adjustment(predictions: pd.DataFrame, agreement: pd.DataFrame, scale: str) -
     limits = min(ends), max(ends)
     handles += axes.plot(limits, limits, color=style.GREY, linewidth=0.8, linestyle="--")
     unit = "share of the plausible range" + (", log scale" if scale == "log" else "")
-    axes.set(xlim=limits, ylim=limits, aspect="equal")
+    axes.set(xlim=limits, ylim=limits)
     axes.set(xlabel=f"Predicted adjustment\n({unit})", ylabel=f"Observed adjustment\n({unit})")
     style.legend(figure, handles, [*labels, "perfect fit"])
     return figure
@@ -41,7 +41,7 @@ def adjustment(predictions: pd.DataFrame, agreement: pd.DataFrame, scale: str) -
 
 def model_comparison(comparison: pd.DataFrame) -> Figure:
     is_tested = bool(comparison["held_out_loss"].notna().all())
-    figure, both = style.panels(1, 1 + is_tested, size=(3.6 if is_tested else 5, 2.6), share_y=True)
+    figure, both = style.panels(1, 1 + is_tested, size=(3.6 if is_tested else 5, 2.9), share_y=True)
     rows, color = np.arange(len(comparison)), style.colors(1)[0]
     fitted = both[0].barh(rows - 0.19 * is_tested, comparison["loss"], 0.38, color=style.LIGHT_GREY)
     handles, labels = [fitted], ["fitted to all items"]
@@ -51,7 +51,7 @@ def model_comparison(comparison: pd.DataFrame) -> Figure:
         both[1].axvline(0, color=style.GREY, linewidth=0.8, linestyle=":")
         errors = comparison["difference_se"]
         both[1].errorbar(comparison["difference"], rows, xerr=errors, fmt="o", color=color)
-        both[1].set(xlabel="Held-out loss above the best (± paired SE)")
+        both[1].set(xlabel="Held-out loss above the best\n(± one paired SE)")
     both[0].set_yticks(rows, comparison["model"].str.replace("_", " "))
     both[0].set(xlabel="Loss (squared belief SDs)", ylabel="Model", ylim=(len(rows) - 0.5, -0.5))
     style.legend(figure, [group[0] for group in handles], labels, below=True)

@@ -26,10 +26,7 @@ def loss_by_cost(losses: pd.DataFrame, costs: pd.DataFrame) -> Figure:
         steps = steps[steps["cost_high"] > limits[0]]
         edges = np.clip(steps[["cost_low", "cost_high"]].to_numpy().ravel(), *limits)
         axes.plot(edges, np.repeat(steps["loss"], 2), color=color, linewidth=1.2)
-        best = cost["cost_ratio"]
-        if np.isnan(best):
-            best = limits[0] if cost["tie_low"] == 0 else limits[1]
-        axes.plot(best, cost["loss"], marker=marker, color=color, clip_on=False, zorder=4)
+        axes.plot(cost["cost_ratio"], cost["loss"], marker=marker, color=color, zorder=4)
         handles.append(Line2D([], [], color=color, marker=marker))
     axes.set(xlim=limits, xlabel=_cost_label(costs), ylabel=_LOSS)
     style.log_axis(axes, "x")
@@ -61,6 +58,7 @@ def cost_ratios(costs: pd.DataFrame, sensitivity: pd.DataFrame) -> Figure:
         look.set(markersize=4 if k else 6.5, linewidth=0.9 if k else 2)
         _ranges(axes, table, np.arange(len(costs)) + 0.16 * k + 0.04 * (k > 0), limits, look)
         handles.append(look)
+    axes.hlines(np.arange(1, len(costs)) - 0.24, *limits, style.LIGHT_GREY, linewidth=0.6)
     axes.set_yticks(range(len(costs)), costs["condition"])
     axes.set(xlim=limits, ylim=(len(costs) - 0.25, -0.3))
     axes.set(xlabel=_cost_label(costs), ylabel="Condition")

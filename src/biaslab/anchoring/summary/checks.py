@@ -88,17 +88,17 @@ def _fitted(fit: "pd.Series[float]") -> str:
 
 
 def _stability(fits: pd.DataFrame) -> str:
-    if fits["variant"].nunique() == 1:
-        return ""
-    if fits["cost_ratio"].isna().any():
-        return "Under at least one of these choices the data do not fix a cost ratio at all."
     ratios = fits.groupby("condition")["cost_ratio"]
-    factor = float((ratios.max() / ratios.min()).max())
-    found = f"These choices move a cost ratio by up to a factor of {number(factor, 2)}."
-    if factor > _STABLE_FACTOR:
-        found += " Report it together with the beliefs that it rests on."
+    factor, is_open = float((ratios.max() / ratios.min()).max()), fits["cost_ratio"].isna().any()
     order = fits.pivot(index="variant", columns="condition", values="cost_ratio").rank(axis=1)
-    if order.shape[1] > 1:
+    sentences = []
+    if ratios.count().max() > 1:
+        sentences.append(f"These choices move a cost ratio by up to a factor of {factor:,.1f}.")
+    if is_open:
+        sentences.append("Where a range is given, the data do not fix one cost ratio.")
+    elif min(order.shape) > 1:
         same = len(order.drop_duplicates()) == 1
-        found += f" The order of the conditions {'stays the same' if same else 'changes'}."
-    return found
+        sentences.append(f"The order of the conditions {'stays the same' if same else 'changes'}.")
+    if is_open or factor > _STABLE_FACTOR:
+        sentences.append("**The beliefs decide the number: report it together with them.**")
+    return " ".join(sentences)

@@ -72,14 +72,19 @@ def _uncertainty(costs: pd.DataFrame, counts: "pd.Series[float]", from_controls:
         else "The intervals are conditional on the beliefs as given. They also assume"
     )
     sentences = [f"{beliefs} that the model is right, with one cost for everyone in a condition."]
+    if ((costs["ci_low"] == costs["tie_low"]) & (costs["ci_high"] == costs["tie_high"])).any():
+        sentences.append(
+            "An interval that equals the best-fitting range means that nearly every resample "
+            "picks the same numbers of steps, not that the model fits well."
+        )
     if costs["ci_low"].isna().any():
         sentences.append(f"Where the table says none, there is no interval: {needs}.")
     if not counts["grouped"] and counts["participants"] < _FEW_PEOPLE * len(costs):
         sentences.append("With so few participants, bootstrap intervals tend to be too narrow.")
     if lost := int(counts["resamples_without_spread"]):
         sentences.append(
-            f"In {lost:,} of {counts['resamples']:,} resamples a control group had no spread; "
-            "these count as fitting any cost ratio, which widens the intervals."
+            f"In {lost:,} of {counts['resamples']:,} resamples a control group had next to no "
+            "spread, so its item was left out of that resample."
         )
     return " ".join(sentences)
 

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from biaslab.anchoring.comparison import NEGLIGIBLE_LOSS
 from biaslab.prose import Section, counted, joined, number, table, text
 
 _METHOD = (
@@ -52,7 +51,7 @@ def _finding(comparison: pd.DataFrame) -> str:
             "too uneven to rule out chance."
         )
     closest = comparison.iloc[int(comparison["loss"].argmin())]
-    if closest["loss"] < best["loss"] - NEGLIGIBLE_LOSS:
+    if round(closest["loss"], 6) < round(best["loss"], 6):
         sentences.append(
             f"The criteria disagree: fitted to all items, `{closest['model']}` comes closest."
         )

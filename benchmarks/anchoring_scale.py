@@ -1,0 +1,51 @@
+"""CPU time and peak memory from file to intervals, sensitivity and rivals, as the rows grow.
+
+    python benchmarks/anchoring_scale.py MANY_LABS.csv
+
+The file has Many Labs 1's single answers: `participant`, `item`, `anchor`, `estimate`. Larger
+files repeat it with new participants.
+"""
+
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from biaslab.anchoring.comparison import compare_models
+from biaslab.anchoring.fit import Fit
+from biaslab.anchoring.policy import stopping_table
+from biaslab.anchoring.sensitivity import sensitivity_table
+from biaslab.anchoring.traces import trace_table
+from biaslab.settings.anchoring import AnchoringData
+from biaslab.steps.anchoring_data import load_experiment
+
+BELIEFS = Path(__file__).parents[1] / "data/anchoring/many_labs_beliefs.csv"
+
+
+def analyse(path, summary):
+    data = AnchoringData(estimates=path, beliefs=BELIEFS, scale="log", summary=summary)
+    experiment = load_experiment(data.estimates, data.beliefs, data)
+    traces = trace_table(experiment)
+    fit = Fit(experiment, stopping_table(traces))
+    fit.costs(fit.bootstrap(1000, np.random.default_rng(0)))
+    sensitivity_table(fit)
+    compare_models(experiment, traces, fit.policies)
+
+
+answers = pd.read_csv(sys.argv[1], dtype=str)
+print("rows      summary  CPU s  peak MB so far")
+with tempfile.TemporaryDirectory() as folder:
+    for copies in (1, 10):
+        path = Path(folder) / "answers.csv"
+        people = (answers.assign(participant=answers.participant + f"_{k}") for k in range(copies))
+        pd.concat(people).to_csv(path, index=False)
+        for summary in ("mean", "median"):
+            start = time.process_time()
+            analyse(path, summary)
+            seconds = time.process_time() - start
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(f"{copies * len(answers):<9,} {summary:<8} {seconds:<6.1f} {peak:.0f}")
