@@ -32,6 +32,7 @@ include: "workflow/rules/choices.smk"
 include: "workflow/rules/hidden_beliefs.smk"
 include: "workflow/rules/recovery.smk"
 include: "workflow/rules/design.smk"
+include: "workflow/rules/planning_cost.smk"
 include: "workflow/rules/publish.smk"
 
 

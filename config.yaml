@@ -125,3 +125,78 @@ studies:
     people: [20, 80]
     items: 4
     experiments: 50
+
+  # The book's chapters 5b and 5e: three simulated agents walk to a restaurant. See docs/simulation.md.
+  restaurant:
+    kind: choices
+    task:
+      name: gridworld
+      map: |
+        # # # # V #
+        # # # . . .
+        # # D . # .
+        # # # . # .
+        # # # . . .
+        # # # . # N
+        . . . @ # #
+        S # # . # #
+      restaurants: {V: veg, D: donut_north, S: donut_south, N: noodle}
+      horizon: 11
+      may_be_closed: [donut_south]
+    choices:
+      episodes: 3
+      simulate:
+        optimal: &diner
+          utility:
+            {donut_north_now: 10, donut_north_later: -10, donut_south_now: 10, donut_south_later: -10,
+             veg_now: -10, veg_later: 20, time_cost: -0.01}
+          alpha: 1000
+        naive: {<<: *diner, discount: 1}
+        sophisticated: {<<: *diner, discount: 1, sophisticated: true}
+    priors:
+      utility:
+        donut_north_now: [-10, 0, 10, 20, 30]
+        donut_north_later: -10
+        donut_south_now: {same_as: donut_north_now}
+        donut_south_later: -10
+        veg_now: [-10, 0, 10, 20, 30]
+        veg_later: 20
+        noodle_now: -10
+        noodle_later: -10
+        time_cost: -0.01
+      alpha: [0.1, 10, 1000]
+      discount: [0, 1]
+      sophisticated: [false, true]
+    models:
+      possibly_discounting: {}
+      possibly_mistaken:
+        belief: [{open: 1}, {open: 0.05, donut_south_closed: 0.95}]
+    series_every: episode
+    group: false
+
+  # Both bounds at once, from the pulls of three simulated agents. See docs/simulation.md.
+  bandit_myopia:
+    kind: choices
+    task: {name: bernoulli_bandit, arms: 2, horizon: 16}
+    choices:
+      episodes: 100
+      simulate:
+        reward_myopic: {alpha: 30, reward_bound: 2}
+        update_myopic: {alpha: 30, update_bound: 1}
+        unbounded: {alpha: 30}
+    priors:
+      alpha: [10, 15, 20, 30, 45, 70, 100]
+      reward_bound: [0, 1, 2, 3, 5, 8, .inf]
+      update_bound: [1, 2, 3, 5, .inf]
+    series_every: episode
+    group: false
+
+  # Can one cost of thinking explain both biases? See docs/questions/planning-cost.md.
+  planning_cost:
+    kind: planning_cost
+    distances: [1, 2, 3, 4, 5]
+    cost_ratios: {from: 0.001, to: 1, count: 301, log: true}
+    task: {name: bernoulli_bandit, arms: 2}
+    vary: {horizon: [8, 12, 16, 20]}
+    agent: {alpha: 1000}
+    planning_costs: {from: 0.00001, to: 0.1, count: 201, log: true}

@@ -14,10 +14,12 @@ if TYPE_CHECKING:
         chain_trace,
         fit_cost_ratio,
         gridworld,
+        imagined_plan,
         posterior_series,
         prize_bandit,
         procrastination,
         read_task,
+        simulate,
     )
 
 __version__ = "0.1.0"
@@ -29,10 +31,12 @@ __all__ = [
     "chain_trace",
     "fit_cost_ratio",
     "gridworld",
+    "imagined_plan",
     "posterior_series",
     "prize_bandit",
     "procrastination",
     "read_task",
+    "simulate",
 ]
 
 if not TYPE_CHECKING:

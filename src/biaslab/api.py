@@ -14,6 +14,8 @@ from biaslab.agents.single import action_probabilities as action_probabilities
 from biaslab.anchoring.fit import cost_table
 from biaslab.anchoring.tradeoff.traces import trace_table
 from biaslab.choices.notebook import posterior_series as posterior_series
+from biaslab.choices.play import imagined_plan as imagined_plan
+from biaslab.choices.play import simulate as simulate
 from biaslab.errors import InputError as InputError
 from biaslab.settings.anchoring import AnchoringModel
 from biaslab.settings.messages import validated

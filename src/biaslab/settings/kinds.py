@@ -6,6 +6,7 @@ from biaslab.settings.choices import ChoicesStudy
 from biaslab.settings.design import DesignStudy
 from biaslab.settings.hard_problems import HardProblemsStudy
 from biaslab.settings.hidden_beliefs import HiddenBeliefsStudy
+from biaslab.settings.planning_cost import PlanningCostStudy
 from biaslab.settings.recovery import RecoveryStudy
 from biaslab.settings.tradeoff import TradeoffStudy
 
@@ -17,4 +18,5 @@ KINDS: dict[str, type[Settings]] = {
     "hidden_beliefs": HiddenBeliefsStudy,
     "recovery": RecoveryStudy,
     "design": DesignStudy,
+    "planning_cost": PlanningCostStudy,
 }
