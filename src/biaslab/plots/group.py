@@ -14,6 +14,11 @@ from biaslab.plots.style import GREY, LIGHT_GREY, MARKERS, colors, legend, panel
 POOLED = ""
 MOST_CONDITIONS = 4
 """With more, a figure that needs a colour or a row of panels for each shows them pooled."""
+_CAVEATS = {
+    "undetermined": "undetermined",
+    "at_edge": "at the grid’s edge",
+    "too_coarse": "grid too coarse",
+}
 
 
 def notice(message: str) -> Figure:
@@ -111,6 +116,4 @@ def _parameter(axes: Axes, means: pd.DataFrame, people: pd.DataFrame, rows: list
 
 
 def _caveat(means: pd.DataFrame) -> str:
-    if means["undetermined"].any():
-        return " (undetermined)"
-    return " (at the grid's edge)" if means["at_edge"].any() else ""
+    return next((f" ({words})" for flag, words in _CAVEATS.items() if means[flag].any()), "")

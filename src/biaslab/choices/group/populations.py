@@ -22,7 +22,7 @@ UNDETERMINED_SHARE = 0.8
 COLUMNS = {
     "population": (
         *("condition", "model", "parameter", "people", "prior_mean", "mean", "low", "high"),
-        *("undetermined", "at_edge"),
+        *("undetermined", "at_edge", "too_coarse"),
     ),
     "population_weights": ("condition", "model", "parameter", "value", "prior", "probability"),
     "shrunk": (
@@ -108,15 +108,27 @@ def _mean_table(
     under_prior, rows = _quantities(hypotheses, horizon, prior), []
     for name, mean in means.items():
         low, high = mean.interval(level)
-        at_edge = name in hypotheses.free and bool(
-            summarise(
-                *hypotheses.marginal(weights, name), limits=hypotheses.parameters[name].limits
-            ).at_edge
-        )
         undetermined = high - low > UNDETERMINED_SHARE * np.ptp(mean.limits)
         estimates = (prior @ under_prior[name], mean.value, low, high)
-        rows.append((name, int(mean.people), *estimates, undetermined, at_edge))
+        rows.append(
+            (
+                name,
+                int(mean.people),
+                *estimates,
+                undetermined,
+                *_grid_flags(hypotheses, weights, name),
+            )
+        )
     return pd.DataFrame(rows, columns=COLUMNS["population"][2:])
+
+
+def _grid_flags(hypotheses: Hypotheses, weights: Floats, name: str) -> tuple[bool, bool]:
+    name = name if name in hypotheses.free else name.removesuffix("_if_finite")
+    if name not in hypotheses.free:
+        return False, False
+    limits = hypotheses.parameters[name].limits
+    summary = summarise(*hypotheses.marginal(weights, name), limits=limits)
+    return bool(summary.at_edge), bool(summary.too_coarse)
 
 
 def _weight_table(hypotheses: Hypotheses, weights: Floats) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from biaslab.choices.group.models import TELLING_BAYES_FACTOR
@@ -16,6 +17,11 @@ TABLES = (
 )
 SURE = 0.95
 _MOST_ROWS = 40
+_CAUTIONS = {
+    "undetermined": "undetermined",
+    "at_edge": "at an edge of its grid",
+    "too_coarse": "grid too coarse",
+}
 _CITATIONS = (
     "Stephan, K. E., Penny, W. D., Daunizeau, J., Moran, R. J., & Friston, K. J. (2009). Bayesian "
     "model selection for group studies. NeuroImage, 46, 1004-1017.",
@@ -75,7 +81,7 @@ def selection_section(models: pd.DataFrame, pairs: pd.DataFrame, level: str) -> 
     header = ["Model", f"Share ({level} interval)", "Protected exceedance", "Sampled exceedance"]
     risk = (
         "The probability that all the models are equally common (the omnibus risk) is "
-        f"{percent(models['omnibus_risk'].iloc[0])}."
+        f"{percent(np.clip(models['omnibus_risk'].iloc[0], 0.001, 0.999))}."
     )
     method = (
         "We compared models across people by variational random-effects selection with a flat "
@@ -117,20 +123,20 @@ def _ties(pairs: pd.DataFrame) -> list[str]:
 def population_section(means: pd.DataFrame, level: str) -> Section:
     if means.empty:
         return Section("Population", [])
-    cautions = {"undetermined": "undetermined", "at_edge": "at an edge of its grid"}
     rows = [
         [
             text(row["model"]),
             text(row["parameter"]),
             number(row["prior_mean"]),
             _with_interval(row["mean"], row["low"], row["high"]),
-            joined(phrase for flag, phrase in cautions.items() if row[flag]),
+            joined(phrase for flag, phrase in _CAUTIONS.items() if row[flag]),
         ]
         for _, row in means.iterrows()
     ]
     header = ["Model", "Parameter", "Prior mean", f"Population mean ({level} interval)", "Caution"]
     reading = (
-        "Each row assumes that everyone follows that model. `shrunk.csv` has each person's "
+        "Each row assumes that everyone follows that model. Where the grid is too short or too "
+        "coarse, it sets the interval: change it. `shrunk.csv` has each person's "
         "estimates with the population as their prior. They are closer to the truth on average, "
         "but too alike to feed into a t-test."
     )
@@ -148,7 +154,7 @@ def difference_section(differences: pd.DataFrame, means: pd.DataFrame, level: st
         return Section(title, [])
     clear = differences[(differences["low"] > 0) | (differences["high"] < 0)]
     shown = differences if len(differences) <= _MOST_ROWS else clear.head(_MOST_ROWS)
-    doubtful = means[means["undetermined"].astype(bool) | means["at_edge"].astype(bool)]
+    doubtful = means[means[list(_CAUTIONS)].any(axis=1)]
     flagged = set(zip(doubtful["model"], doubtful["parameter"], doubtful["condition"], strict=True))
     rows = [
         [
@@ -157,7 +163,7 @@ def difference_section(differences: pd.DataFrame, means: pd.DataFrame, level: st
             f"{text(row['first'])} − {text(row['second'])}",
             _with_interval(row["difference"], row["low"], row["high"]),
             f"{row['people_in_both']:,}",
-            "a mean is undetermined or at an edge"
+            "a mean is flagged in `population.csv`"
             * any((row["model"], row["parameter"], row[s]) in flagged for s in ("first", "second")),
         ]
         for _, row in shown.iterrows()
