@@ -6,17 +6,17 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from biaslab.arrays import Bools, Floats, Ints
+from biaslab.arrays import Floats, Ints
 from biaslab.choices.hypotheses import Hypotheses
+from biaslab.choices.layout import Layout, closes, opens
 from biaslab.choices.quantities import followed, reported
-from biaslab.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans, Runs
-from biaslab.choices.scoring import Scorer
+from biaslab.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans
+from biaslab.choices.scoring import Scorer, totals
 from biaslab.choices.trials import Trials
-from biaslab.settings.choices import Fitting, SeriesEvery
+from biaslab.settings.choices import Fitting
 
 Labels = NDArray[np.str_]
 Progress = Callable[[int, int], None]
-MOST_SERIES_POINTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Fit:
 
     def by_person(self, values: Floats) -> Floats:
         """Add up values per unit, such as `log_likelihood`, over each person's conditions."""
-        starts = np.flatnonzero(_opens(self.participant))
+        starts = np.flatnonzero(opens(self.participant))
         summed: Floats = values if len(starts) == len(values) else np.add.reduceat(values, starts)
         return summed
 
     @property
     def people(self) -> Labels:
-        return self.participant[_opens(self.participant)]
+        return self.participant[opens(self.participant)]
 
     @property
     def log_evidence(self) -> Floats:
@@ -65,95 +65,81 @@ class Fit:
         return replace(cls(**arrays), quantities=parts[0].quantities)
 
 
-def series_spacing(trials: Trials) -> SeriesEvery:
-    """The finest spacing that keeps a series small."""
-    if len(trials) <= MOST_SERIES_POINTS and (trials.count == 1).all():
-        return "choice"
-    return "episode" if (trials.step == 0).sum() <= MOST_SERIES_POINTS else "participant"
-
-
 def fit_model(
     hypotheses: Hypotheses,
     trials: Trials,
     settings: Fitting,
     rows: slice = slice(None),
-    progress: Progress = lambda done, total: None,
+    progress: Labels = NDArray[np.str_]
+Progress = lambda done, total: None,
+    checks: bool = True,
 ) -> Fit:
-    """The fit to these rows, which hold whole people."""
-    scorer = Scorer(hypotheses, trials, settings, rows)
+    """The fit to these rows, which hold whole people.
+
+    Without `checks` it takes half as long, and `held_out` and `probability` are NaN.
+    """
+    scorer, grid = Scorer(hypotheses, trials, settings, rows), hypotheses.grid
     quantities = followed(hypotheses, trials, settings)
-    values = np.array(list(quantities.values())).reshape(-1, hypotheses.grid.size)
-    layout = _Layout(trials, rows, settings.series_every or series_spacing(trials))
-    person, count = layout.person, trials.count[rows]
-    by_unit, by_point = scorer.totals(layout.unit, count), scorer.totals(layout.point, count)
-    by_episode = scorer.totals(layout.episode, np.ones(len(count)))
-    first = np.flatnonzero(_opens(layout.episode))
-
-    series = RunningMeans(person[_opens(layout.point)], values)
-    without = EvidenceWithout(person[first], count[first])
-    chances = ChoiceProbabilities(person, scorer.case)
-    log_likelihood = np.empty((layout.unit.max() + 1, hypotheses.grid.size))
-    first_units = layout.unit[_opens(person)]
+    values = np.array(list(quantities.values())).reshape(-1, grid.size)
+    layout = Layout(trials, rows, settings.series_every)
+    sums = _Sums(layout, scorer.case, values, checks)
     for chunk, log_p in scorer.chunks():
-        log_prior = hypotheses.grid.log_prior[chunk]
-        log_likelihood[:, chunk] = by_unit(log_p)
-        series.add(chunk, log_prior, by_point(log_p))
-        without.add(log_prior, by_episode(log_p))
-        chances.add(np.add.reduceat(log_likelihood[:, chunk], first_units) + log_prior, log_p)
-        progress(chunk.stop, hypotheses.grid.size)
+        sums.add(chunk, grid.log_prior[chunk], log_p)
+        progress(chunk.stop, grid.size)
 
-    log_evidence, means = series.series
-    prior_means = np.einsum("qh,h->q", values, np.exp(hypotheses.grid.log_prior))
-    shown = reported(
-        dict(zip(quantities, layout.with_start(means, prior_means).T, strict=True)), hypotheses
-    )
+    log_evidence, means = sums.running.series
+    means = layout.with_start(means, np.einsum("qh,h->q", values, np.exp(grid.log_prior)))
+    shown = reported(dict(zip(quantities, means.T, strict=True)), hypotheses)
     shown["log_evidence"] = layout.with_start(log_evidence, np.zeros(()))
-    final = log_evidence[layout.point[np.roll(_opens(person), -1)]][person[first]]
-    held_out = final - np.where(np.isfinite(final), without.log_evidence, 0.0)
-    one_row = np.arange(len(trials))[rows][np.unique(layout.unit, return_index=True)[1]]
-    participant, condition = (
-        trials.table[name].iloc[one_row].to_numpy(str) for name in ("participant", "condition")
-    )
-    steps = layout.steps_seen(count)
+    participant, steps = layout.labels("participant"), layout.steps_seen()
     return Fit(
         participant=participant,
-        condition=condition,
-        episodes=np.bincount(layout.unit[first], count[first]).astype(float),
-        choices=np.bincount(layout.unit, count * (trials.menu[rows].sum(axis=1) > 1)).astype(float),
-        log_likelihood=log_likelihood,
-        held_out=np.bincount(layout.unit[first], held_out * count[first]).astype(float),
-        series_participant=participant[first_units][np.cumsum(steps == 0) - 1],
+        condition=layout.labels("condition"),
+        episodes=layout.per_unit(np.ones(len(layout.starts))),
+        choices=layout.per_unit(layout.free_choices()),
+        log_likelihood=sums.log_likelihood,
+        held_out=layout.per_unit(sums.held_out()),
+        series_participant=participant[opens(participant)][np.cumsum(steps == 0) - 1],
         series_step=steps,
         series=np.column_stack(list(shown.values())),
         quantities=np.array(list(shown)),
-        probability=chances.result(),
+        probability=sums.chances.result(),
     )
 
 
-class _Layout:
-    """Numbers each row's person, unit, episode and point of the series, all from 0."""
+class _Sums:
+    """All that a fit keeps of the log probabilities as they go by."""
 
-    def __init__(self, trials: Trials, rows: slice, every: SeriesEvery) -> None:
-        self.person = trials.person[rows] - trials.person[rows][0]
-        self.episode = np.cumsum(trials.step[rows] == 0) - 1
-        self.unit = trials.unit[rows] - trials.unit[rows][0]
-        self.point = {
-            "choice": np.arange(len(self.person)),
-            "episode": self.episode,
-            "participant": self.person,
-        }[every]
-        self._first_points = self.point[_opens(self.person)]
+    def __init__(self, layout: Layout, case: Ints, quantities: Floats, checks: bool) -> None:
+        self._layout, self._checks, starts = layout, checks, layout.starts
+        episodes, count = layout.episode[starts], layout.count[starts]
+        self._by_episode = totals(layout.episode, case, np.ones(len(case)))
+        self._by_unit = totals(layout.unit[starts], episodes, count)
+        self._by_point = (
+            totals(layout.point, case, layout.count)
+            if layout.every == "choice"
+            else totals(layout.point[starts], episodes, count)
+        )
+        self._first_units = layout.unit[opens(layout.person)]
+        self._without = EvidenceWithout(layout.person[starts], count)
+        self.running = RunningMeans(layout.person[opens(layout.point)], quantities)
+        self.chances = ChoiceProbabilities(layout.person, case)
+        self.log_likelihood = np.empty((layout.unit.max() + 1, quantities.shape[1]))
 
-    def with_start(self, values: Floats, start: Floats) -> Floats:
-        """Values per point, with a row for the prior before each person's."""
-        return np.insert(values, self._first_points, start, axis=0)
+    def add(self, chunk: slice, log_prior: Floats, log_p: Floats) -> None:
+        episodes = self._by_episode(log_p)
+        self.log_likelihood[:, chunk] = units = self._by_unit(episodes)
+        points = self._by_point(log_p if self._layout.every == "choice" else episodes)
+        self.running.add(chunk, log_prior, points)
+        if self._checks:
+            self._without.add(log_prior, episodes)
+            self.chances.add(np.add.reduceat(units, self._first_units) + log_prior, log_p)
 
-    def steps_seen(self, count: Floats) -> Ints:
-        seen = Runs(self.person).so_far(count)
-        at_points = seen[np.roll(_opens(self.point), -1)]
-        return self.with_start(at_points, np.zeros(())).astype(np.int64)
-
-
-def _opens(groups: Ints | Labels) -> Bools:
-    """Marks the first row of each run of equal values."""
-    return np.concatenate([[True], groups[1:] != groups[:-1]])
+    def held_out(self) -> Floats:
+        """Each episode's log probability given the person's other episodes."""
+        layout = self._layout
+        if not self._checks:
+            return np.full(len(layout.starts), np.nan)
+        by_person = self.running.series.log_evidence[layout.point[closes(layout.person)]]
+        whole: Floats = by_person[layout.person[layout.starts]]
+        return whole - np.where(np.isfinite(whole), self._without.log_evidence, 0.0)

@@ -38,5 +38,6 @@ def posterior_series(
         raise InputError(f"priors.{fault[0]}: {fault[1]}")
     settings = validated(Fitting, {"series_every": series_every, **limits})
     hypotheses = Hypotheses(whole)
-    fit = fit_model(hypotheses, follow(read_choices(choices), Tasks(task)), settings)
+    trials = follow(read_choices(choices), Tasks(task))
+    fit = fit_model(hypotheses, trials, settings, checks=False)
     return series_table({model: fit}, {model: hypotheses})

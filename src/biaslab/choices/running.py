@@ -11,6 +11,8 @@ from biaslab.choices.scoring import CACHED_CELLS
 from biaslab.inference.posterior import log_sum_exp, normalise
 from biaslab.inference.series import Series, merge
 
+_NEGLIGIBLE_MASS = 1e-30
+
 
 class Runs:
     """Adjacent rows that belong to one person."""
@@ -88,11 +90,17 @@ class ChoiceProbabilities:
         shares, self._log_mass = normalise(np.stack([self._log_mass, log_mass], axis=-1))
         weights *= shares[:, 1:]
         self._means *= shares[self._person, 0]
+        open_pairs = np.flatnonzero((shares[:, 1] > _NEGLIGIBLE_MASS)[self._person])
+        if not len(open_pairs):
+            return
         chances, length = np.exp(log_p), max(1, CACHED_CELLS // log_p.shape[1])
-        for start in range(0, len(self._means), length):
+        person, case = self._person[open_pairs], self._case[open_pairs]
+        gains = np.empty(len(open_pairs))
+        for start in range(0, len(gains), length):
             at = slice(start, start + length)
-            own = weights[self._person[at]]
-            self._means[at] += np.einsum("ph,ph->p", own, chances[self._case[at]])
+            own = weights.take(person[at], axis=0), chances.take(case[at], axis=0)
+            np.einsum("ph,ph->p", *own, out=gains[at])
+        self._means[open_pairs] += gains
 
     def result(self) -> Floats:
         """NaN for a person whom every hypothesis finds impossible."""

@@ -55,19 +55,6 @@ class Scorer:
         run = self._hypotheses.habits_per_policy
         return self._policy.work(np.arange(0, self._hypotheses.grid.size, run))
 
-    def totals(self, group: Ints, weights: Floats, merge: bool = False) -> Totals:
-        """Adds up a chunk's cases by each row's group, in the order of the rows.
-
-        To `merge` a group's equal cases first is faster, but then the order depends on all rows.
-        """
-        order = np.argsort(group, kind="stable")
-        starts = np.concatenate([[0], np.cumsum(np.bincount(group))])
-        shape = (len(starts) - 1, len(self._chosen))
-        matrix = sparse.csr_array((weights[order], self.case[order], starts), shape=shape)
-        if merge:
-            matrix.sum_duplicates()
-        return lambda log_p: np.asarray(matrix @ log_p)
-
     def chunks(self) -> Iterator[tuple[slice, Floats]]:
         """Runs of hypotheses, each with its log probabilities (cases, hypotheses)."""
         total, run = self._hypotheses.grid.size, self._hypotheses.habits_per_policy
@@ -87,13 +74,14 @@ class Scorer:
         """`own` holds the rule's policies from the hypothesis `first` on."""
         hypotheses = self._hypotheses
         policy = (chunk - first) // hypotheses.habits_per_policy
-        own, policy = own[:, policy[0] : policy[-1] + 1], policy - policy[0]
+        own = np.ascontiguousarray(own[:, policy[0] : policy[-1] + 1])
+        policy -= policy[0]
         repeat, lapse = (hypotheses.column(name)[chunk] for name in ("repeat", "lapse"))
         result = np.empty((len(self._chosen), len(chunk)))
         length = max(1, CACHED_CELLS // len(chunk))
         for start in range(0, len(result), length):
             at = slice(start, start + length)
-            log_p = plain = _spread(own[self._chosen[at]], policy)
+            log_p = plain = _spread(own.take(self._chosen[at], axis=0), policy)
             if repeat.any():
                 again = self._repeated[at]
                 log_previous = _spread(np.where(again[:, None] < 0, -np.inf, own[again]), policy)
@@ -112,10 +100,24 @@ def _spread(columns: Floats, policy: Ints) -> Floats:
     return columns if columns.shape[1] in (1, len(policy)) else columns.take(policy, axis=1)
 
 
+def totals(group: Ints, source: Ints, weights: Floats, merge: bool = False) -> Totals:
+    """Adds up `weights[i] * values[source[i]]` by `group[i]`, in the order of i.
+
+    To `merge` a group's equal sources first is faster, but then rounding depends on their numbers.
+    """
+    order = np.argsort(group, kind="stable")
+    starts = np.concatenate([[0], np.cumsum(np.bincount(group))])
+    shape = (len(starts) - 1, int(source.max()) + 1)
+    matrix = sparse.csr_array((weights[order], source[order], starts), shape=shape)
+    if merge:
+        matrix.sum_duplicates()
+    return lambda values: np.asarray(matrix @ values)
+
+
 def log_likelihoods(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> Floats:
     """(people, hypotheses), with nothing else worked out on the way."""
     scorer = Scorer(hypotheses, trials, limits)
-    by_person = scorer.totals(trials.person, trials.count, merge=True)
+    by_person = totals(trials.person, scorer.case, trials.count, merge=True)
     table = np.empty((len(trials.people), hypotheses.grid.size))
     for chunk, log_p in scorer.chunks():
         table[:, chunk] = by_person(log_p)

@@ -24,15 +24,22 @@ _DISCOUNTS = ("discount", "beta", "delta")
 def series_section(study: ChoicesStudy, trends: pd.DataFrame) -> Section:
     means = trends[~trends["quantity"].isin(["log_evidence", "model_probability"])]
     groups = means.groupby(["model", "quantity"], sort=False)["median"]
-    ends = [(key, values.iloc[0], values.iloc[-1]) for key, values in groups]
+    ends = [
+        (key, values.iloc[0], values.iloc[-1])
+        for key, values in groups
+        if len(values) == 1 or not np.allclose(values, values.iloc[0], rtol=1e-12, atol=0)
+    ]
     rows = [[*map(text, key), number(first), number(last)] for key, first, last in ends]
     variations = study.variations()
     header = [_named(variations[0]), _named(variations[-1])]
     if not study.vary:
         header = ["Before any choice", "After the last"]
     who = ", as medians over participants" if trends["participants"].max() > 1 else ""
-    paragraphs = [f"Posterior means{who}:", table(["Model", "Quantity", *header], rows)]
-    if (means["quantity"] == "p_biased").any():
+    paragraphs = [
+        f"The posterior means that change{who}:",
+        table(["Model", "Quantity", *header], rows),
+    ]
+    if any(quantity == "p_biased" for (_, quantity), *_ in ends):
         paragraphs.append(
             "`p_biased` is the mass, within a model, on agents that are present-biased or have a "
             "bound that the task reaches. Read it against its value at step 0 of series.csv, which "
@@ -125,11 +132,11 @@ def parameter_section(study: ChoicesStudy, parameters: pd.DataFrame) -> Section:
         return Section("Parameters", [])
     level = f"{study.credible_level * 100:g}%"
     groups = estimates.groupby(["model", "parameter"], sort=False)
-    if estimates["participant"].nunique() == 1:
+    if parameters["participant"].nunique() == 1:
         header = ["Mean", f"{level} interval", "Flags"]
         rows = [[*map(text, key), *_one_estimate(own.iloc[0])] for key, own in groups]
     else:
-        header = ["Median estimate", "Barely moved", "At an edge", "Grid too coarse"]
+        header = ["Median of medians", "Barely moved", "At an edge", "Grid too coarse"]
         rows = [
             [
                 *map(text, key),

@@ -79,10 +79,11 @@ def _estimates(estimates: pd.DataFrame, palette: dict[str, Color], level: float)
         _caterpillar(panel, rows, palette[str(model)])
         panel.set(title=wrapped(str(model)), ylabel=label_of(str(name)))
     handles = [Line2D([], [], color=GREY, marker="o", linestyle=""), Patch(color=GREY, alpha=0.3)]
-    labels = ["Posterior mean (median where the axis has ∞)", f"{level * 100:g}% credible interval"]
+    labels = ["Posterior mean (median on an axis with ∞)", f"{level * 100:g}% credible interval"]
     if np.isfinite(estimates["mean"]).all():
         labels[0] = "Posterior mean"
-    legend(figure, handles, labels, below=True)
+    handles.append(Line2D([], [], color=GREY, linestyle=":", linewidth=1))
+    legend(figure, handles, [*labels, "Prior mean"], below=True)
     return figure
 
 
@@ -103,6 +104,8 @@ def _caterpillar(panel: Axes, rows: pd.DataFrame, color: Color) -> None:
         panel.set_xlabel("People, in order of estimate")
         panel.use_sticky_edges = False
     panel.plot(at, middle, "o", color=color, markersize=max(1.0, 4 - np.log10(len(rows))))
+    if np.isfinite(prior_mean := rows["prior_mean"].iloc[0]):
+        panel.axhline(prior_mean, color=GREY, linestyle=":", linewidth=1)
     if has_infinity:
         marks = MaxNLocator(5, integer=True).tick_values(0, largest)
         ticks = [tick for tick in marks if 0 <= tick <= largest]

@@ -26,7 +26,8 @@ def posterior_series(trends: pd.DataFrame) -> Figure:
     means = trends[~trends["quantity"].isin(["log_evidence", "model_probability"])]
     finite = means[np.isfinite(means["median"])]
     drawn = set(finite["quantity"])
-    if finite.loc[finite["quantity"] == "p_biased", "median"].nunique() < 2:
+    biased = finite[finite["quantity"] == "p_biased"]
+    if not biased["median"].between(1e-9, 1 - 1e-9).any():
         drawn.discard("p_biased")
     quantities = [name for name in means["quantity"].unique() if name in drawn]
     quantities.sort(key=lambda name: name == "p_biased")
