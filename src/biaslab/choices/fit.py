@@ -70,8 +70,7 @@ def fit_model(
     trials: Trials,
     settings: Fitting,
     rows: slice = slice(None),
-    progress: Labels = NDArray[np.str_]
-Progress = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
     checks: bool = True,
 ) -> Fit:
     """The fit to these rows, which hold whole people.
