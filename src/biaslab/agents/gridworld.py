@@ -11,7 +11,7 @@ from biaslab.errors import InputError, suggest
 Cell = tuple[int, int]
 
 _WALL, _STREET, _START = "#", ".", "@"
-_STEPS = {"l": (-1, 0), "r": (1, 0), "u": (0, 1), "d": (0, -1)}
+STEPS = {"l": (-1, 0), "r": (1, 0), "u": (0, 1), "d": (0, -1)}
 _BACK = {"l": "r", "r": "l", "u": "d", "d": "u"}
 _STREET_STATE = re.compile(r"x(\d+)y(\d+)")
 
@@ -143,7 +143,7 @@ class _Streets:
         for cell, last in queue:
             state = self.state(cell, last, closed)
             for action, target in self._exits(cell, last, closed).items():
-                heading = action if action in _STEPS else ""
+                heading = action if action in STEPS else ""
                 next_state = self.state(target, heading, closed)
                 yield Move(world, state, action, next_state, {"time_cost": 1})
                 if target not in self.names and (target, heading) not in met:
@@ -168,4 +168,4 @@ class _Streets:
 
 
 def _neighbours(cell: Cell) -> dict[str, Cell]:
-    return {action: (cell[0] + dx, cell[1] + dy) for action, (dx, dy) in _STEPS.items()}
+    return {action: (cell[0] + dx, cell[1] + dy) for action, (dx, dy) in STEPS.items()}

@@ -55,4 +55,5 @@ def _true_cell(truth: pd.DataFrame, cells: pd.DataFrame) -> tuple[float, float] 
     reward, update = values.get("reward_bound"), values.get("update_bound")
     if values.get("planning_cost") or reward not in cells.columns or update not in cells.index:
         return None
-    return list(cells.columns).index(reward) - 0.5, list(cells.index).index(update) - 0.5
+    column, row = np.argmax(cells.columns == reward), np.argmax(cells.index == update)
+    return float(column) - 0.5, float(row) - 0.5

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,8 +15,8 @@ def two_biases(chains: pd.DataFrame, bounds: pd.DataFrame) -> Figure:
     """Above, how much thinking is worth its cost. Below, the bias that it leaves."""
     figure, axes = panels(2, 2, (3.7, 2.7))
     left, right = axes[::2], axes[1::2]
-    chains = chains.assign(name=[f"{distance:g} prior SDs" for distance in chains["distance"]])
-    _column(left, chains, "cost_ratio", ("iterations", "bias"), "Distance from the anchor")
+    chains = chains.assign(name=[f"{distance:g}" for distance in chains["distance"]])
+    _column(left, chains, "cost_ratio", ("iterations", "bias"), "Distance (prior SDs)")
     bounds = bounds.assign(name=bounds["task"])
     _column(right, bounds, "planning_cost", ("reward_bound", "utility_lost"), "Task")
     left[0].set(title="Anchoring: a chain", ylabel="Best number of iterations")
@@ -30,11 +31,16 @@ def _column(
 ) -> None:
     groups = table.groupby("name", sort=False)
     marker = "o" if table[cost].nunique() < 10 else ""
+    # Later lines are thinner, so that none hides another where they coincide.
+    widths = np.linspace(1, 2.8, len(groups))[::-1]
     for panel, column in zip(axes, shown, strict=True):
-        for (_, own), color in zip(groups, ordered_colors(len(groups)), strict=True):
-            panel.plot(own[cost], own[column], color=color, marker=marker, drawstyle="steps-mid")
+        for (_, own), color, width in zip(groups, ordered_colors(len(groups)), widths, strict=True):
+            panel.step(own[cost], own[column], where="mid", color=color, marker=marker, lw=width)
         log_axis(panel, "x")
     axes[0].locator_params(axis="y", integer=True)
     names = [wrapped(name) for name in table["name"].unique()]
     lines, below = list(axes[1].lines), (0.5, -0.27)
-    axes[1].legend(lines, names, title=title, ncols=2, loc="upper center", bbox_to_anchor=below)
+    across = max(1, 32 // (4 + max(map(len, names))))
+    axes[1].legend(
+        lines, names, title=title, ncols=across, loc="upper center", bbox_to_anchor=below
+    )

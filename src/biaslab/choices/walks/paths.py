@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from biaslab.agents.gridworld import _STEPS as STEPS
-from biaslab.agents.gridworld import Gridworld
+from biaslab.agents.gridworld import STEPS, Gridworld
 from biaslab.agents.imagine import imagine
 from biaslab.choices.simulated import Cast
 from biaslab.choices.trials import Trials
