@@ -1,0 +1,1 @@
+"""Candidate experiments, ranked by expected information."""

@@ -1,0 +1,84 @@
+"""A design study's findings, in sentences."""
+
+import pandas as pd
+
+from biaslab import prose
+from biaslab.experiments.simulation.wording import assumptions, citation_of, describe, unit_of
+from biaslab.settings.design import MODEL, DesignStudy
+
+
+def question(study: DesignStudy) -> str:
+    """What the information is about, as plain text."""
+    models = study.simulated_models()
+    if study.about == MODEL:
+        return f"the model ({prose.joined(models)})"
+    return f"{study.about} under {models[0]}"
+
+
+def sections(
+    study: DesignStudy, information: pd.DataFrame, pairs: pd.DataFrame, layout: pd.DataFrame
+) -> list[prose.Section]:
+    about, unit = prose.text(question(study)), unit_of(study)[0]
+    method = (
+        f"For each candidate we simulated {prose.counted(study.simulation_count, *unit_of(study))} "
+        f"from the prior of each model in question, and computed each {unit}'s exact posterior. "
+        f"The expected information about {about} is the mean Kullback-Leibler divergence of "
+        "posterior from prior. Two candidates count as different if their gap exceeds 1.96 Monte "
+        "Carlo standard errors, with no correction for the number of pairs."
+    )
+    ranking = [_lead(information, about, unit), _table(study, information), *_ties(pairs)]
+    if study.is_anchoring and study.about != MODEL and layout["candidate"].duplicated().any():
+        ranking.append("Each condition has a value of its own, and their bits are added up.")
+    plans = [
+        f"{prose.text(name)}: {describe(layout[layout['candidate'] == name], study)}."
+        for name in information["candidate"]
+    ]
+    return [
+        prose.Section("Ranking", ranking, ["information"], [method], [citation_of(study)]),
+        prose.Section("What was simulated", [prose.bullets(plans), assumptions(study)]),
+    ]
+
+
+def _lead(information: pd.DataFrame, about: str, unit: str) -> str:
+    best, rest = information.iloc[0], information.iloc[1:]
+    lead = (
+        f"With **{prose.text(best['candidate'])}**, one {unit} is expected to give "
+        f"{best['bits']:.3f} ± {best['se']:.3f} bits about {about}, of the "
+        f"{prose.number(best['most_bits'])} that there are to learn."
+    )
+    if rest.empty:
+        return lead
+    if tied := [prose.text(name) for name in rest.loc[rest["ties_with_best"], "candidate"]]:
+        return (
+            f"{lead} It ranks first, but cannot be told apart from {prose.joined(tied)}: take the "
+            "cheapest of these, or raise `simulations`."
+        )
+    return f"{lead} That is more than any other candidate, beyond Monte Carlo error."
+
+
+def _table(study: DesignStudy, information: pd.DataFrame) -> str:
+    costs = {"trials": "Episodes", "responses": "Choices (mean)"}
+    costs = {"responses": "Answers"} if study.is_anchoring else costs
+    return prose.table(
+        ["Rank", "Candidate", "Bits ± standard error", "Out of", *costs.values()],
+        (
+            [
+                str(row["rank"]),
+                prose.text(row["candidate"]),
+                f"{row['bits']:.3f} ± {row['se']:.3f}",
+                *(prose.number(row[column]) for column in ("most_bits", *costs)),
+            ]
+            for row in information.to_dict("records")
+        ),
+    )
+
+
+def _ties(pairs: pd.DataFrame) -> list[str]:
+    tied = pairs[~pairs["told_apart"].astype(bool)]
+    if tied.empty:
+        return ["Every two candidates differ by more than Monte Carlo error."] if len(pairs) else []
+    lines = [
+        f"{prose.text(first)} from {prose.joined(map(prose.text, rows['second']))}"
+        for first, rows in tied.groupby("first", sort=False)
+    ]
+    return ["These simulations cannot tell:", prose.bullets(lines)]

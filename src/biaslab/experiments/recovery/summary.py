@@ -1,0 +1,188 @@
+"""A recovery study's findings, in sentences."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from biaslab import prose
+from biaslab.anchoring.answers.results import DECISIVE_ODDS
+from biaslab.experiments.recovery.power import CURVE, FALSE_ALARM
+from biaslab.experiments.recovery.scores import FALSE_ALARMS
+from biaslab.experiments.simulation.agents import DECISIVE_EXCEEDANCE
+from biaslab.experiments.simulation.chains import SURE_OF_ORDER
+from biaslab.experiments.simulation.simulator import WHOLE
+from biaslab.experiments.simulation.wording import assumptions, citation_of, describe, unit_of
+from biaslab.inference.marginals import BARELY_MOVED_BITS
+from biaslab.settings.recovery import RecoveryStudy
+
+Row = Mapping[Hashable, Any]
+
+
+def sections(study: RecoveryStudy, tables: Mapping[str, pd.DataFrame]) -> list[prose.Section]:
+    found = [_design(study, tables["procedure"])]
+    if len(tables["recovery"]):
+        found += [_parameters(study, tables["recovery"]), _calibration(tables["calibration"])]
+    if len(study.model_names()) > 1:
+        found.append(_confusion(study, tables["confusion"]))
+    if study.sample_sizes:
+        found.append(_power(study, tables["power"], tables["sample_size"]))
+    return found
+
+
+def _design(study: RecoveryStudy, layout: pd.DataFrame) -> prose.Section:
+    count = prose.counted(study.simulation_count, *unit_of(study))
+    start = "Each experiment had" if study.is_anchoring else "Each person played"
+    plan = f"{start} {describe(layout, study)}."
+    models = prose.joined(map(prose.text, study.model_names()))
+    method = (
+        f"We simulated {count} from the prior of each model ({models}), and fitted each "
+        f"{unit_of(study)[0]} by exact enumeration under the same priors. {plan}"
+    )
+    return prose.Section(
+        "What was simulated",
+        [f"{count} for each model. {plan}", assumptions(study)],
+        methods=[method],
+        citations=[citation_of(study)],
+    )
+
+
+def _name(row: Row) -> str:
+    where = "" if row["condition"] == WHOLE else f", {prose.text(row['condition'])}"
+    return f"{prose.text(row['parameter'])} ({prose.text(row['model'])}{where})"
+
+
+def _parameters(study: RecoveryStudy, recovery: pd.DataFrame) -> prose.Section:
+    rows = recovery.to_dict("records")
+    table = prose.table(
+        ["Parameter", "Correlation", "Error (RMSE)", "True SD", "Bits", "Coverage", "Expected"],
+        (
+            [
+                _name(row),
+                *(prose.number(row[key], 2) for key in ("correlation", "rmse", "true_sd")),
+                f"{row['information']:.2f}",
+                f"{row['coverage']:.1%} ({row['low']:.1%} to {row['high']:.1%})",
+                f"{row['expected_coverage']:.1%}",
+            ]
+            for row in rows
+        ),
+    )
+    paragraphs = [
+        table,
+        "The correlation is Spearman's, of the truth and the posterior median. An error near the "
+        "true values' SD means that the data added little. Coverage is that of the "
+        f"{100 * study.credible_level:g}% credible interval, with its own 95% Monte Carlo "
+        "interval. An interval ends on values of the prior and so holds more than its level: "
+        "compare coverage with the expected column.",
+    ]
+    if weak := [_name(row) for row in rows if row["information"] < BARELY_MOVED_BITS]:
+        paragraphs.append(
+            f"**This design says almost nothing about {prose.joined(weak)}**: under "
+            f"{BARELY_MOVED_BITS:g} bit on average. The estimates mostly repeat the prior."
+        )
+    return prose.Section("Parameters", paragraphs, ["parameter_recovery"])
+
+
+def _calibration(calibration: pd.DataFrame) -> prose.Section:
+    checks = prose.counted(len(calibration), "check")
+    failed = [_name(row) for row in calibration.to_dict("records") if not row["uniform"]]
+    verdict = (
+        f"**The ranks are not uniform for {prose.joined(failed)}.** A correct fit fails like this "
+        f"in at most {FALSE_ALARMS:.0%} of studies. If another seed fails too, do not trust the "
+        "intervals."
+        if failed
+        else f"The true values rank uniformly within their posteriors in all {checks} (smallest "
+        f"p = {prose.number(calibration['p_value'].min(), 2)}). So no fault shows in the fit. "
+        "That does not make the estimates precise, nor the models true of people."
+    )
+    method = (
+        "We checked calibration by Kolmogorov-Smirnov tests of the randomised rank of each true "
+        f"value, and of its likelihood, within the posterior ({checks}, Bonferroni-corrected to "
+        f"{FALSE_ALARMS:.0%})."
+    )
+    return prose.Section("Calibration", [verdict], ["rank_calibration"], [method])
+
+
+def _confusion(study: RecoveryStudy, confusion: pd.DataFrame) -> prose.Section:
+    right = confusion[confusion["model"] == confusion["fitted_model"]]
+    error = (right["se"] ** 2).sum() ** 0.5 / len(right)
+    table = prose.table(
+        ["True model", *(f"Best fit: {prose.text(name)}" for name in right["model"])],
+        (
+            [prose.text(model), *(f"{r['share']:.1%} ± {r['se']:.1%}" for _, r in rows.iterrows())]
+            for model, rows in confusion.groupby("model", sort=False)
+        ),
+    )
+    lead = (
+        f"The true model has the most evidence for {right['share'].mean():.1%} ± {error:.1%} of "
+        f"{unit_of(study)[1]}, where guessing gives {1 / len(right):.1%}. "
+        "Each ± is one Monte Carlo standard error."
+    )
+    return prose.Section("Models", [lead, table], ["confusion"])
+
+
+def _power(study: RecoveryStudy, power: pd.DataFrame, needed: pd.DataFrame) -> prose.Section:
+    rules = [_rule(study, decision) for decision in needed["decision"].unique()]
+    largest = power[power["people"] == power["people"].max()].set_index(CURVE)
+    findings = [
+        _finding(study, row, largest.loc[[tuple(row[key] for key in CURVE)]].to_dict("records")[0])
+        for row in needed.to_dict("records")
+    ]
+    paragraphs = [*rules, prose.bullets(findings)]
+    alarms = power[power["decision"] == FALSE_ALARM]
+    if len(alarms):
+        worst = alarms.sort_values("rate", kind="stable").iloc[-1]
+        paragraphs.append(
+            "Where all models are equally common, the same rule still names a winner in up to "
+            f"{worst['rate']:.1%} of samples ({worst['low']:.1%} to {worst['high']:.1%}, with "
+            f"{prose.counted(worst['people'], 'person', 'people')})."
+        )
+    method = f"Each power comes from {study.groups:,} independent simulated samples."
+    return prose.Section("Power", paragraphs, ["power"], [*rules, method])
+
+
+def _rule(study: RecoveryStudy, decision: str) -> str:
+    if decision == "difference":
+        return (
+            "The power for a difference is the chance that the true model's fit puts two "
+            f"conditions' median people in their true order with probability {SURE_OF_ORDER:g} or "
+            "more. People were simulated as their condition expects, or else from the prior, and "
+            "were fitted without that knowledge."
+        )
+    if study.is_anchoring:
+        return (
+            "The power for a model is the chance that, when everyone follows it, its Bayes factor "
+            f"against every other model is {DECISIVE_ODDS} or more."
+        )
+    rest = "" if study.majority == 1 else " and the rest follow the others equally"
+    return (
+        "The power for a model is the chance that random-effects selection gives it a protected "
+        f"exceedance probability above {DECISIVE_EXCEEDANCE:g}, when {100 * study.majority:g}% of "
+        f"the population follow it{rest}."
+    )
+
+
+def _finding(study: RecoveryStudy, row: Row, largest: Row) -> str:
+    model, people = (
+        prose.text(row["model"]),
+        "people a condition" if study.is_anchoring else "people",
+    )
+    what = (
+        f"{prose.text(row['contrast'])}, under {model}" if row["contrast"] else f"Finding {model}"
+    )
+    target = f"{100 * study.target_power:g}% power"
+    if pd.isna(row["people"]):
+        verdict = f"**no size in the range is enough** for {target}"
+    elif pd.isna(row["people_safe"]):
+        verdict = f"**{row['people']:,.0f} {people}** give {target}, but within Monte Carlo error"
+    else:
+        verdict = f"**{row['people']:,.0f} {people}** give {target}"
+        if row["people_safe"] > row["people"]:
+            verdict += f" ({row['people_safe']:,.0f} to be clear of Monte Carlo error)"
+    if row["people"] == study.sizes()[0]:
+        verdict += ", and no smaller size was tried"
+    return (
+        f"{what}: {verdict}. With {largest['people']:,}, power is {largest['rate']:.1%} (95% "
+        f"interval {largest['low']:.1%} to {largest['high']:.1%}), and {largest['wrong_rate']:.1%} "
+        "of samples reach a wrong conclusion."
+    )

@@ -1,0 +1,1 @@
+"""Simulated people and their fits, for `recovery` and `design` studies."""

@@ -1,0 +1,73 @@
+"""Builds the simulator of a `recovery` or `design` study, from its settings and any files."""
+
+import pandas as pd
+
+from biaslab.errors import InputError
+from biaslab.experiments.simulation.agents import AgentSimulator, Block
+from biaslab.experiments.simulation.chains import ChainSimulator
+from biaslab.experiments.simulation.groups import groups_like, stated_groups
+from biaslab.experiments.simulation.simulator import Simulator
+from biaslab.settings.procedure import Procedure, Simulation, TaskChange, has_length, length_key
+from biaslab.settings.subjects import ChoicesSubject
+from biaslab.settings.tasks import AnyTask, TableTask
+from biaslab.steps.anchoring_data import load_experiment
+from biaslab.steps.choice_files import load_task
+from biaslab.tables.choices import read_choices
+
+
+def load_simulator(
+    settings: Simulation,
+    procedure: Procedure,
+    models: list[str],
+    majority: float = 1.0,
+    trusts_conditions: bool = False,
+) -> Simulator:
+    study = settings.study
+    if isinstance(study, ChoicesSubject):
+        blocks = [
+            Block(
+                _label(task, change),
+                load_task(task),
+                change.episodes or procedure.episodes or 1,
+                change.prizes,
+            )
+            for task, change in procedure.stated_tasks(study) or _tasks_in_data(study, procedure)
+        ]
+        whole = study.whole_models()
+        return AgentSimulator({name: whole[name] for name in models}, blocks, study, majority)
+    if procedure.distances is None and study.estimates:
+        groups = groups_like(load_experiment(study.estimates, study.beliefs, study), procedure)
+    else:
+        groups = stated_groups(procedure, study.proposals[0])
+    return ChainSimulator(models, study.single_answers, groups, trusts_conditions)
+
+
+def _tasks_in_data(study: ChoicesSubject, procedure: Procedure) -> list[tuple[AnyTask, TaskChange]]:
+    """What the participant with the median number of episodes played, in each variation."""
+    assert study.choices is not None
+    episodes = read_choices(study.choices, start=study.start).drop_duplicates("episode_index")
+    episodes = episodes.assign(count=episodes.get("count", 1))
+    totals = episodes.groupby("participant", sort=False)["count"].sum().sort_values(kind="stable")
+    typical = episodes[episodes["participant"] == totals.index[(len(totals) - 1) // 2]]
+    key = length_key(study.task)
+    columns = ["condition", *([key] if key in typical else [])]
+    played: pd.DataFrame = typical.groupby(columns)["count"].sum().reset_index()
+    tasks = []
+    for variation in study.variations():
+        for row in played.to_dict("records"):
+            count = procedure.episodes or row["count"]
+            change = TaskChange().model_copy(update={key: row.get(key), "episodes": count})
+            task = change.applied_to(study.task_of(variation, row["condition"]))
+            if not has_length(task):
+                raise InputError(f"study.task.{key}: the choices have no such column. Add the key.")
+            tasks.append((task, change))
+    return tasks
+
+
+def _label(task: AnyTask, change: TaskChange) -> str:
+    name = f"{task.table.path.name} from {task.start}" if isinstance(task, TableTask) else task.name
+    details = [f"{length_key(task)} {getattr(task, length_key(task))}"]
+    if late_days := getattr(task, "late_days", 0):
+        details.append(f"late days {late_days}")
+    details += [f"{feature} × {factor:g}" for feature, factor in change.prizes.items()]
+    return ", ".join([name, *details])
