@@ -1,9 +1,11 @@
 """What a series follows: free parameters, the mass on biased agents, and predictions."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
-from biaslab.agents.procrastination import Procrastination
+from biaslab.agents.procrastination import Procrastination, procrastination
 from biaslab.arrays import Floats
 from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.scoring import Scorer
@@ -47,8 +49,14 @@ def reported(means: dict[str, Floats], hypotheses: Hypotheses) -> dict[str, Floa
 
 def _work_last_minute(hypotheses: Hypotheses, task: Procrastination, limits: Limits) -> Floats:
     """The chance of working on the deadline day, having waited until then."""
-    labels = dict.fromkeys(("participant", "condition", "episode", "source"), "")
-    numbers = {"episode_index": 0, "line": 0, "deadline": task.deadline, "day": task.deadline}
-    days = as_daily_choices(pd.DataFrame([labels | numbers]), np.array([task.late_days]))
-    scorer = Scorer(hypotheses, follow(days, Tasks(task)).last_choice(), limits)
+    scorer = Scorer(hypotheses, _last_minute(task.deadline, task.late_days), limits)
     return np.concatenate([np.exp(log_p[0]) for _, log_p in scorer.chunks()])
+
+
+@lru_cache(maxsize=8)
+def _last_minute(deadline: int, late_days: int) -> Trials:
+    """That one choice, which is the same for every model."""
+    labels = dict.fromkeys(("participant", "condition", "episode", "source"), "")
+    numbers = {"episode_index": 0, "line": 0, "deadline": deadline, "day": deadline}
+    days = as_daily_choices(pd.DataFrame([labels | numbers]), np.array([late_days]))
+    return follow(days, Tasks(procrastination(deadline, late_days))).last_choice()

@@ -1,6 +1,7 @@
 """A model of choice: a rule of behaviour, and a prior over each of its parameters."""
 
 import math
+from functools import cache
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field
@@ -67,6 +68,11 @@ Belief = Annotated[dict[str, NonNegative], AfterValidator(_as_shares)]
 
 class BeliefPrior(Prior[Belief]):
     mappings_are_values = True
+
+
+@cache
+def _fixed_at(value: float | None) -> Prior[float]:
+    return Prior[float].model_validate(value)
 
 
 class Priors(Settings):
@@ -144,7 +150,7 @@ class Model(Priors):
         """The prior of each utility weight and parameter but `belief`, with defaults filled in."""
         priors = dict(self.utility)
         for name, default in DEFAULTS[self.rule].items():
-            priors[name] = getattr(self, name) or Prior[float].model_validate(default)
+            priors[name] = getattr(self, name) or _fixed_at(default)
         return priors
 
     def leader(self, name: str) -> str:
