@@ -112,3 +112,13 @@ def test_exploration_on_paper():
     posteriors = {"short": np.array([1.0, 0.0]), "long": np.array([0.0, 1.0])}
     table = exploration_table(hypotheses, posteriors, biaslab.bernoulli_bandit(9), 9, 10**6)
     assert table["probability"].tolist() == pytest.approx([0] * 6 + [0, 0, 0, 0.5, 1, 1], abs=1e-9)
+
+
+def test_conditions_may_have_different_maps():
+    row, column = (biaslab.gridworld(rows, {"A": "a"}, 3) for rows in (["A@."], ["A", "@"]))
+    choices = pd.DataFrame(
+        {"condition": ["row", "column"], "episode": [1, 2], "action": ["l", "u"]}
+    )
+    trials = follow(read_choices(choices), Tasks(row, {"column": column}))
+    ends = paths.taken_paths(trials).set_index("condition")[["next_x", "next_y"]]
+    assert ends.T.to_dict("list") == {"row": [0, 0], "column": [0, 1]}

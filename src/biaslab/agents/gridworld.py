@@ -12,6 +12,7 @@ Cell = tuple[int, int]
 
 _WALL, _STREET, _START = "#", ".", "@"
 STEPS = {"l": (-1, 0), "r": (1, 0), "u": (0, 1), "d": (0, -1)}
+_ACTIONS = (*STEPS, "stay", "eat")  # the same on every map, so that conditions can differ in theirs
 _BACK = {"l": "r", "r": "l", "u": "d", "d": "u"}
 _STREET_STATE = re.compile(r"x(\d+)y(\d+)")
 
@@ -66,7 +67,9 @@ def gridworld(
     ]
     features = [f"{name}_{course}" for name in restaurants.values() for course in ("now", "later")]
     start = streets.state(streets.start, "", ())
-    fields = fields_of_moves(moves, [*features, "time_cost"], start, horizon, {"open": 1.0})
+    fields = fields_of_moves(
+        moves, [*features, "time_cost"], start, horizon, {"open": 1.0}, _ACTIONS
+    )
     return Gridworld(**fields, rows=rows, restaurants=restaurants)
 
 

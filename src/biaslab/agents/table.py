@@ -74,17 +74,19 @@ def fields_of_moves(
     start: str,
     horizon: int,
     belief: Mapping[str, float] | None = None,
+    actions: Sequence[str] = (),
 ) -> TableFields:
-    """The fields of a built-in task, for any subclass of TableTask."""
+    """The fields of a built-in task, which has these `actions` even if no move takes one."""
     world, state, action, next_state, values = zip(*moves, strict=True)
     columns = {name: [row.get(name, 0.0) for row in values] for name in features}
     count = len(moves)
-    rows = _Rows(world, state, action, next_state, np.ones(count), columns, ["The task"] * count)
+    places = ["The task"] * count
+    rows = _Rows(world, state, action, next_state, np.ones(count), columns, places, actions)
     return rows.fields(start, horizon, belief)
 
 
-def _numbered(labels: Iterable[str]) -> tuple[tuple[str, ...], Ints]:
-    numbers: dict[str, int] = {}
+def _numbered(labels: Iterable[str], first: Sequence[str] = ()) -> tuple[tuple[str, ...], Ints]:
+    numbers = {label: number for number, label in enumerate(first)}
     codes = [numbers.setdefault(str(label), len(numbers)) for label in labels]
     return tuple(numbers), np.array(codes, dtype=np.int64)
 
@@ -101,12 +103,13 @@ class _Rows:
         probability: ArrayLike,
         features: Mapping[str, ArrayLike],
         places: Sequence[str],
+        actions: Sequence[str] = (),
     ) -> None:
         self.places = list(places)
         if not self.places:
             raise InputError("The task has no rows. Give a row for each transition.")
         self.worlds, self.world = _numbered(world)
-        self.actions, self.action = _numbered(action)
+        self.actions, self.action = _numbered(action, actions)
         self.states, both = _numbered([*state, *next_state])
         self.state, self.next_state = np.split(both, 2)
         self.pair = self.state * len(self.worlds) + self.world

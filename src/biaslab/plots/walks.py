@@ -15,7 +15,7 @@ from biaslab.plots.style import Color, colors, legend, panels
 
 _SHADES = {"wall": 0.72, "street": 1.0, "start": 1.0, "restaurant": 0.92}
 _MOST_COLUMNS = 4
-_EVERYONE = "Mean of all participants"
+_EVERYONE = "Mean of all"
 
 
 def paths(cells: pd.DataFrame, moves: pd.DataFrame) -> Figure:
@@ -25,7 +25,8 @@ def paths(cells: pd.DataFrame, moves: pd.DataFrame) -> Figure:
         return notice("Nobody moved.")
     columns = min(len(groups), _MOST_COLUMNS)
     shape = (cells["y"].max() + 1) / (cells["x"].max() + 1)
-    size = (2.7, 2.2 * min(max(shape, 0.4), 2) + 0.9)
+    width = 2.7 if columns > 1 else 5.0
+    size = (width, (width - 0.5) * min(shape, 1.5) + 1.4)
     figure, axes = panels(math.ceil(len(groups) / columns), columns, size)
     taken, planned = colors(2)
     for panel, ((who, condition), own) in zip(axes, groups, strict=False):
@@ -49,13 +50,14 @@ def _map(panel: Axes, cells: pd.DataFrame) -> None:
     shades = cells.assign(shade=cells["cell"].map(_SHADES)).pivot(
         index="y", columns="x", values="shade"
     )
-    panel.pcolormesh(shades.columns, shades.index, shades, cmap="gray", vmin=0, vmax=1)
+    rows, columns = (np.arange(length + 1) - 0.5 for length in shades.shape)
+    panel.pcolormesh(columns, rows, shades, cmap="gray", vmin=0, vmax=1)
     named = cells[cells["cell"].isin(["start", "restaurant"])]
     for x, y, name in zip(named["x"], named["y"], named["restaurant"], strict=True):
         label = wrapped(name.replace("_", " ") or "start", 8)
         panel.text(x, y - (0 if name else 0.3), label, ha="center", va="center", size=6, zorder=4)
     panel.set(aspect="equal", xlabel="x (cells)", ylabel="y (cells)")
-    panel.locator_params(integer=True)
+    panel.locator_params(integer=True, min_n_ticks=1)
 
 
 def _width(share: float) -> float:
@@ -86,7 +88,7 @@ def explanations(joint: pd.DataFrame) -> Figure:
         return notice("No model is a planning agent.")
     people, models = joint["participant"].unique(), joint["model"].unique()
     biases = sorted(joint["bias"].unique(), key=lambda bias: (bias != "none", "+" in bias, bias))
-    size = (4.6 if len(models) > 1 else 6.0, 0.2 * len(biases) + 1.0)
+    size = (4.6 if len(models) > 1 else 6.0, max(0.2 * len(biases) + 1.0, 2.6 / len(people)))
     figure, axes = panels(len(people), len(models), size, share_y=True)
     for (who, model), own in joint.groupby(["participant", "model"], sort=False):
         row, column = list(people).index(who), list(models).index(model)
@@ -99,7 +101,7 @@ def explanations(joint: pd.DataFrame) -> Figure:
         panel.set_ylabel("" if column else "Bias")
     axes[0].set_yticks(range(len(biases)), biases)
     axes[0].set_ylim(len(biases) - 0.5, -0.5)
-    figure.colorbar(mesh, ax=axes, label="Posterior probability", shrink=0.6, aspect=30)
+    figure.colorbar(mesh, ax=axes, label="Posterior probability", aspect=15 * len(people))
     return figure
 
 
