@@ -1,7 +1,7 @@
 """Fits one model to people's choices, in a single pass over its hypotheses."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from biaslab.arrays import Floats, Ints
 from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.layout import Layout, closes, opens
-from biaslab.choices.quantities import followed, reported
+from biaslab.choices.quantities import followed, implied, reported
 from biaslab.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans
 from biaslab.choices.scoring import Scorer, totals
 from biaslab.choices.trials import Trials
@@ -37,6 +37,9 @@ class Fit:
     series: Floats
     """(rows, quantities), person by person, from the prior to the last choice."""
     quantities: Labels
+    implied_names: Labels
+    implied_values: Floats
+    """What the task settles where the priors are silent, for series that another model frees."""
     probability: Floats
     """Per row of the trials."""
 
@@ -62,7 +65,8 @@ class Fit:
         if len(parts) == 1:
             return parts[0]
         arrays = {f.name: np.concatenate([vars(p)[f.name] for p in parts]) for f in fields(cls)}
-        return replace(cls(**arrays), quantities=parts[0].quantities)
+        common = ("quantities", "implied_names", "implied_values")
+        return cls(**arrays | {name: vars(parts[0])[name] for name in common})
 
 
 def fit_model(
@@ -91,6 +95,7 @@ def fit_model(
     shown = reported(dict(zip(quantities, means.T, strict=True)), hypotheses)
     shown["log_evidence"] = layout.with_start(log_evidence, np.zeros(()))
     participant, steps = layout.labels("participant"), layout.steps_seen()
+    unsaid = implied(hypotheses, trials.tasks)
     return Fit(
         participant=participant,
         condition=layout.labels("condition"),
@@ -102,6 +107,8 @@ def fit_model(
         series_step=steps,
         series=np.column_stack(list(shown.values())),
         quantities=np.array(list(shown)),
+        implied_names=np.array(list(unsaid), dtype=str),
+        implied_values=np.array(list(unsaid.values()), dtype=float),
         probability=sums.chances.result(),
     )
 

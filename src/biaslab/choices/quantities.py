@@ -33,6 +33,18 @@ def followed(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> dict[str
     return values
 
 
+def implied(hypotheses: Hypotheses, tasks: Tasks) -> dict[str, float]:
+    """The utility weights and beliefs that a planner's priors leave unsaid."""
+    model, task = hypotheses.model, tasks.usual
+    if model.rule != "planner":
+        return {}
+    values = dict.fromkeys(task.features, 0.0) | ({} if model.utility else {"reward": 1.0})
+    if model.belief or all(other.belief == task.belief for other in tasks.by_condition.values()):
+        own = {} if model.belief else task.belief
+        values |= {f"belief_{world}": own.get(world, 0.0) for world in task.worlds}
+    return values
+
+
 def reported(means: dict[str, Floats], hypotheses: Hypotheses) -> dict[str, Floats]:
     """The means as results show them. Any mass on an infinite bound makes its mean infinite."""
     shown = dict(means)

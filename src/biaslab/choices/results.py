@@ -20,11 +20,9 @@ def series_table(fits: Mapping[str, Fit], models: Mapping[str, Hypotheses]) -> p
     for (name, fit), share in zip(fits.items(), shares.T, strict=True):
         own = dict(zip(map(str, fit.quantities), fit.series.T, strict=True))
         is_possible = np.isfinite(own["log_evidence"])
-        fixed = {
-            parameter: np.where(is_possible, models[name].parameters[parameter].values[0], np.nan)
-            for parameter in free
-            if parameter in models[name].parameters
-        }
+        known = dict(zip(map(str, fit.implied_names), fit.implied_values, strict=True))
+        known |= {key: parameter.values[0] for key, parameter in models[name].parameters.items()}
+        fixed = {key: np.where(is_possible, known[key], np.nan) for key in free if key in known}
         columns = fixed | own | {"model_probability": share}
         repeats = len(columns)
         part = {

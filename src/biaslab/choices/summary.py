@@ -104,6 +104,8 @@ def _model_table(models: list[str], evidence: Floats, scores: pd.DataFrame) -> s
             f"{(own > rest.max(axis=1, initial=-np.inf) + math.log(TELLING_FACTOR)).sum():,}"
             for own, rest in zip(evidence.T, rivals, strict=True)
         ]
+        if len(models) == 1:
+            del columns["Clearly best for"]
         columns["Rules out"] = [f"{count:,}" for count in np.isneginf(evidence).sum(axis=0)]
     if len(scores):
         totals = (scores["log_score"] * scores["choices"]).groupby(scores["model"]).sum()

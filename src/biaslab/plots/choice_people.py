@@ -110,6 +110,7 @@ def _caterpillar(panel: Axes, rows: pd.DataFrame, color: Color) -> None:
         marks = MaxNLocator(5, integer=True).tick_values(0, largest)
         ticks = [tick for tick in marks if 0 <= tick <= largest]
         panel.set_yticks([*ticks, 1.25 * largest], [*(f"{tick:g}" for tick in ticks), "∞"])
+        panel.set_ylim(-0.06 * largest, 1.32 * largest)
     elif 0 < 100 * low.min() <= high.max():
         log_axis(panel, "y")
 

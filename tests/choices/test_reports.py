@@ -1,0 +1,135 @@
+"""The tables, sentences and figures of awkward studies, from the steps run in process."""
+
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+from pytest import approx
+
+from biaslab.choices import methods, summary
+from biaslab.plots import choice_people, choice_series
+from biaslab.settings.choices import ChoicesStudy
+from biaslab.steps import agent_likelihoods, choice_probabilities, posterior_series
+from biaslab.steps.job import Job
+from biaslab.tables.results import read_result
+
+TABLES = ("series", "trends", "comparison", "held_out", "parameters", "marginals", "joint")
+EXPORTS = ("choice_probabilities", "observations")
+
+
+def run(step, settings, keys, outputs, fits=()):
+    written = json.loads(settings.model_dump_json(include=set(keys.model_fields)))
+    job = Job(Path("log"), {"study": "s", "part": "1"}, written, 0, {"fits": list(fits)}, outputs)
+    step.run(job)
+    return {name: job.output(name) for name in outputs}
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def results(config, rows):
+        Path("c.csv").write_text("\n".join(rows.split()))
+        study = ChoicesStudy(kind="choices", choices="c.csv", **yaml.safe_load(config))
+        fits = [
+            run(agent_likelihoods, study.fit_of(name), agent_likelihoods.ModelFit, {"fit": stem})
+            for stem, name in study.model_files().items()
+        ]
+        paths, fits = {}, [str(fit["fit"]) for fit in fits]
+        for step, part, names in (
+            (posterior_series, posterior_series.Reporting, TABLES),
+            (choice_probabilities, choice_probabilities.ChoiceExport, EXPORTS),
+        ):
+            paths |= run(step, study, part, {name: name for name in names}, fits)
+        tables = {name: read_result(path) for name, path in paths.items()}
+        return tables, sentences(study, tables), figures(tables)
+
+    return results
+
+
+def sentences(study, tables):
+    sections = [
+        methods.data_section(study, tables["observations"]),
+        methods.models_section(study),
+        summary.series_section(study, tables["trends"]),
+        summary.comparison_section(study, tables["comparison"], tables["held_out"]),
+        summary.parameter_section(study, tables["parameters"]),
+    ]
+    return " ".join(line for one in sections for line in (*one.paragraphs, *one.methods))
+
+
+def figures(tables):
+    estimates = (tables[name] for name in ("parameters", "marginals", "comparison"))
+    return {
+        "series": choice_series.posterior_series(tables["trends"]),
+        "parameters": choice_people.parameters(*estimates, 0.95),
+        "evidence": choice_people.model_evidence(tables["comparison"], tables["held_out"]),
+    }
+
+
+def test_a_person_whom_every_model_rules_out_is_reported(build):
+    tables, text, drawn = build(
+        """
+        task: {name: bernoulli_bandit, horizon: 3}
+        models: {strict: {rule: win_stay_lose_shift, lose_shift: [0.5, 1]}}
+        """,
+        "episode,action,reward 1,arm0,1 1,arm1,1 2,arm0,1",
+    )
+    assert tables["comparison"]["model_probability"].tolist() == [0]
+    assert "Every model rules out 1 participant" in text
+    assert "No model has a parameter" in drawn["parameters"].axes[0].texts[0].get_text()
+
+
+def test_a_parameter_that_one_model_frees_shows_its_value_in_the_others(build):
+    tables, _, _ = build(
+        """
+        task: {name: prize_bandit, horizon: 3}
+        priors: {utility: {champagne: 20}, alpha: 1}
+        models:
+          plain: {}
+          gloomy: {belief: {nothing: 1}}
+          free: {utility: {chocolate: [1, 9]}, belief: [{nothing: 1}, {champagne: 1}]}
+          coin: {rule: random}
+        """,
+        "action arm0",
+    )
+    prior = tables["series"].query("step == 0").groupby("quantity")
+    assert prior.get_group("chocolate")["value"].tolist() == approx([0, 0, 5])
+    assert prior.get_group("belief_champagne")["value"].tolist() == approx([0.3, 0, 0.5])
+
+
+def test_each_combination_of_varied_settings_is_fitted(build):
+    tables, text, drawn = build(
+        """
+        task: {name: procrastination}
+        vary: {deadline: [1, 3, 2], late_days: [0, 2]}
+        priors: {utility: {reward: 3, work_cost: -1}, alpha: 2}
+        models: {"_$b$": {beta: [0.5, 1], reward_bound: [1, .inf]}}
+        """,
+        "participant,action a,wait a,wait a,work b,work",
+    )
+    evidence = tables["comparison"].query("participant == 'a'").set_index(["deadline", "late_days"])
+    assert len(evidence) == 6
+    assert evidence["log_evidence"].idxmin() == (1, 0)
+    assert "This is for deadline 2 and late_days 2." in text
+    assert drawn["series"].axes[0].get_xlabel() == "Deadline (day)"
+    assert drawn["parameters"].axes[1].get_yticklabels()[-1].get_text() == "∞"
+
+
+def test_every_assignment_of_a_large_class_is_accounted_for(build):
+    days = (-1, 0, 2, 3, 4, 5, "")
+    rows = " ".join(f"{person},2,{day}" for person in range(20) for day in days)
+    tables, text, drawn = build(
+        """
+        task: {name: procrastination, late_days: 1}
+        models: {steady: {rule: constant_chance, work_chance: [0.1, 0.3, 0.5]}}
+        """,
+        f"participant,deadline,day {rows}",
+    )
+    counts = tables["observations"].set_index("quantity")["value"]
+    kinds = ["before_start", "on_time", "late", "unrewarded", "after_last_day", "never"]
+    assert counts[kinds].tolist() == [20, 40, 20, 20, 20, 20]
+    assert "20 never submitted" in text
+    assert tables["joint"].empty
+    assert drawn["parameters"].axes[0].get_xlabel() == "People, in order of estimate"
