@@ -16,10 +16,10 @@ from biaslab.prose import number
 
 _KEYS = ["model", "condition", "parameter"]
 _MOST_PANELS = 24
-_MOST_TICKS = 6
+_TICK_CHARACTERS = 36
 _LINES = ("-", "--", ":", "-.")
 _ANCHORING_LABELS = {
-    "cost_ratio": "Cost ratio (error per iteration)",
+    "cost_ratio": "Cost ratio",
     "iterations": "Iterations",
     "plausible_sds": "Plausible range (belief SDs)",
     "anchor_weight": "Weight of the anchor",
@@ -43,11 +43,10 @@ def parameter_recovery(counts: pd.DataFrame, scores: pd.DataFrame, is_anchoring:
         whose = row["model"] + (
             f", {row['condition']}" if scores["condition"].nunique() > 1 else ""
         )
-        fit = (
-            f"Correlation {number(round(row['correlation'], 2), 2)}, coverage {row['coverage']:.1%}"
-        )
+        correlation = number(round(row["correlation"], 2), 2)
+        fit = f"Correlation {correlation}, coverage {row['coverage']:.1%}"
         panel.set_title(f"{wrapped(whose, 30)}\n{fit}", size="small")
-        panel.set(xlabel=wrapped(f"True: {name}", 36), ylabel="Posterior median")
+        panel.set(xlabel=wrapped(f"True: {name}", 28), ylabel="Posterior median")
     if len(shown) < len(scores):
         figure.suptitle(f"{len(shown)} of {len(scores)} parameters")
     return mark_simulated(figure)
@@ -60,7 +59,8 @@ def _bubbles(axes: Axes, cells: pd.DataFrame, color: Color) -> None:
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.6, zorder=0)
     largest = np.clip(110 / len(values), 5, 22) ** 2
     axes.scatter(true, median, largest * cells["share"], color=color, linewidths=0)
-    ticks = range(0, len(values), math.ceil(len(values) / _MOST_TICKS))
+    room = _TICK_CHARACTERS // (1 + max(len(number(value)) for value in values))
+    ticks = range(0, len(values), math.ceil(len(values) / room))
     labels = [number(values[tick]) for tick in ticks]
     axes.set_xticks(ticks, labels, size="small")
     axes.set_yticks(ticks, labels, size="small")
@@ -78,9 +78,7 @@ def rank_calibration(ranks: pd.DataFrame) -> Figure:
         panel.axhspan(-limit, limit, color="0.92", linewidth=0)
         for (_, parameter), curve in rows.groupby(["condition", "parameter"], sort=False):
             panel.plot(curve["rank"], curve["excess"], color=palette[str(parameter)], linewidth=1)
-        panel.set(
-            xlabel="Rank of the truth in its posterior", ylabel="Excess share up to this rank"
-        )
+        panel.set(xlabel="Rank of the truth in its posterior", ylabel="Share below, less uniform")
         panel.set(title=wrapped(str(model)), xlim=(0, 1), ylim=(-reach, reach))
     handles = [Line2D([], [], color=color) for color in palette.values()]
     legend(figure, handles, [wrapped(name, 18) for name in palette], below=True)

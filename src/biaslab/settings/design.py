@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from biaslab.errors import suggest
 from biaslab.settings.base import Settings, fault_at
-from biaslab.settings.procedure import Procedure, Simulation
+from biaslab.settings.procedure import Procedure, Simulation, TaskChange
 from biaslab.settings.subjects import ChoicesSubject
 
 MODEL = "model"
@@ -33,13 +33,8 @@ class DesignStudy(Simulation):
     def procedures(self) -> dict[str, Procedure]:
         """Each candidate, completed by the keys beside `candidates`."""
         candidates, study = self.candidates, self.study
-        if not candidates and isinstance(study, ChoicesSubject) and study.vary:
-            candidates = {
-                ", ".join(f"{key} {value}" for key, value in variation.items()): (
-                    Procedure.model_validate({"tasks": {"varied": variation}})
-                )
-                for variation in study.variations()
-            }
+        if isinstance(study, ChoicesSubject) and not (candidates or self.task or self.tasks):
+            candidates = _varied(study) if study.vary else {}
         candidates = candidates or {"as planned": Procedure()}
         return {name: candidate.over(self) for name, candidate in candidates.items()}
 
@@ -67,3 +62,15 @@ class DesignStudy(Simulation):
                 raise fault_at("candidates", "a candidate has no name. Give it one.")
             self.check_procedure(procedure, f"candidates.{name}." if self.candidates else "")
         return self
+
+
+def _varied(study: ChoicesSubject) -> dict[str, Procedure]:
+    return {
+        ", ".join(f"{key} {value}" for key, value in variation.items()): Procedure(
+            tasks={
+                condition: TaskChange(task=study.task_of(variation, condition))
+                for condition in study.task_by_condition or [""]
+            }
+        )
+        for variation in study.variations()
+    }

@@ -1,5 +1,7 @@
 """Builds the simulator of a `recovery` or `design` study, from its settings and any files."""
 
+from itertools import repeat
+
 import pandas as pd
 
 from biaslab.errors import InputError
@@ -24,14 +26,15 @@ def load_simulator(
 ) -> Simulator:
     study = settings.study
     if isinstance(study, ChoicesSubject):
+        tasks = procedure.stated_tasks(study) or _tasks_in_data(study, procedure)
         blocks = [
             Block(
-                _label(task, change),
+                _label(task, change, name),
                 load_task(task),
                 change.episodes or procedure.episodes or 1,
                 change.prizes,
             )
-            for task, change in procedure.stated_tasks(study) or _tasks_in_data(study, procedure)
+            for (task, change), name in zip(tasks, procedure.tasks or repeat(""), strict=False)
         ]
         whole = study.whole_models()
         return AgentSimulator({name: whole[name] for name in models}, blocks, study, majority)
@@ -64,8 +67,10 @@ def _tasks_in_data(study: ChoicesSubject, procedure: Procedure) -> list[tuple[An
     return tasks
 
 
-def _label(task: AnyTask, change: TaskChange) -> str:
+def _label(task: AnyTask, change: TaskChange, own_name: str) -> str:
     name = f"{task.table.path.name} from {task.start}" if isinstance(task, TableTask) else task.name
+    if change.task and own_name:
+        name = f"{own_name} ({name})"
     details = [f"{length_key(task)} {getattr(task, length_key(task))}"]
     if late_days := getattr(task, "late_days", 0):
         details.append(f"late days {late_days}")

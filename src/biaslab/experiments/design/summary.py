@@ -43,8 +43,8 @@ def _lead(information: pd.DataFrame, about: str, unit: str) -> str:
     best, rest = information.iloc[0], information.iloc[1:]
     lead = (
         f"With **{prose.text(best['candidate'])}**, one {unit} is expected to give "
-        f"{best['bits']:.3f} ± {best['se']:.3f} bits about {about}, of the "
-        f"{prose.number(best['most_bits'])} that there are to learn."
+        f"{best['bits']:.3f} ± {best['se']:.3f} bits about {about}, where certainty "
+        f"would be {prose.number(best['most_bits'])}."
     )
     if rest.empty:
         return lead

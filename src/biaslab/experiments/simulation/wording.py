@@ -20,9 +20,9 @@ def describe(layout: pd.DataFrame, study: Simulation) -> str:
     """The rows of a simulator's layout, as a phrase."""
     if study.is_anchoring:
         return "; ".join(
-            ("" if row["part"] == WHOLE else f"in {prose.text(row['part'])}, ")
-            + prose.counted(row["people"], "person", "people")
+            prose.counted(row["people"], "person", "people")
             + f" with {prose.number(row['trials'])} answer{'' if row['trials'] == 1 else 's'} each"
+            + ("" if row["part"] == WHOLE else f" in {prose.text(row['part'])}")
             for row in layout.to_dict("records")
         )
     return "; ".join(

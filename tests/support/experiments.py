@@ -1,0 +1,61 @@
+"""Small `recovery` and `design` studies, run without the workflow."""
+
+import pandas as pd
+
+from biaslab.experiments.design.information import information_table, simulate_gains
+from biaslab.experiments.recovery.trials import in_order, simulate
+from biaslab.experiments.simulation.batches import Share
+from biaslab.settings.design import DesignStudy
+from biaslab.settings.messages import validated
+from biaslab.settings.recovery import RecoveryStudy
+from biaslab.steps.simulators import load_simulator
+
+AGENTS = {
+    "kind": "choices",
+    "task": {"name": "procrastination", "deadline": 3},
+    "priors": {"utility": {"reward": [1.5, 4], "work_cost": -1}, "alpha": [1, 10]},
+    "models": {"patient": {}, "impatient": {"discount": [1, 4]}},
+}
+CHAINS = {
+    "kind": "anchoring",
+    "single_answers": {
+        "cost_ratio": [0.02, 0.1, 0.2, 0.3],
+        "iterations": [1, 3, 9],
+        "plausible_sds": [0.5, 1, 2],
+        "anchor_weight": [0.1, 0.3, 0.5, 0.7],
+        "spread": [0, 0.3],
+        "noise": [0.2, 0.6],
+        "lapse": [0.01, 0.2],
+    },
+}
+
+
+def recovery(study=AGENTS, **keys):
+    return validated(RecoveryStudy, {"kind": "recovery", "study": study, **keys})
+
+
+def design(study=AGENTS, **keys):
+    return validated(DesignStudy, {"kind": "design", "study": study, **keys})
+
+
+def simulator_of(study):
+    return load_simulator(study, study, study.model_names(), study.majority)
+
+
+def recover(study, jobs=1):
+    """The estimates, the evidence and the decisions."""
+    parts = [simulate(simulator_of(study), study, 1, Share(n + 1, jobs)) for n in range(jobs)]
+    return [
+        in_order(pd.concat([table for table in tables if len(table)] or tables[:1]))
+        for tables in zip(*parts, strict=True)
+    ]
+
+
+def rank(study, jobs=1):
+    simulators = {
+        name: load_simulator(study, procedure, study.simulated_models(), trusts_conditions=True)
+        for name, procedure in study.procedures().items()
+    }
+    gains = [simulate_gains(simulators, study, 1, Share(n + 1, jobs)) for n in range(jobs)]
+    layout = pd.concat(one.layout().assign(candidate=name) for name, one in simulators.items())
+    return information_table(pd.concat(gains, ignore_index=True), layout)
