@@ -1,4 +1,4 @@
-"""Studies of kind `anchoring`, from their chains on."""
+# Studies of kind `anchoring`, from their chains on.
 
 from biaslab.settings.anchoring import (
     AnchoringData,
@@ -115,7 +115,8 @@ rule proposal_tradeoff:
 rule anchoring_summary:
     input:
         **tables(*FIT_TABLES, *RIVAL_TABLES),
-        **drawn(*ANCHORING_FIGURES),
+        **tables("answer_evidence", "answer_posteriors", "answer_marginals"),
+        **drawn(*ANCHORING_FIGURES, "answer_distributions"),
         proposal_figure=proposal_figure,
     output:
         **summary(),

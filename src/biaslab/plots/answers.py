@@ -31,6 +31,8 @@ def answer_distributions(
     columns = min(math.ceil(math.sqrt(len(by_item))), 6)
     size = (max(3.0, 6.6 / columns), max(0.75 + 0.48 * most, 3.0 if columns == 1 else 0.0))
     figure, panels = style.panels(math.ceil(len(by_item) / columns), columns, size)
+    if is_log and statistic == "mean" and bins["observed"].notna().all():
+        statistic = "geometric mean"
     models = [_MAIN, *[model for model in ranking if model != _MAIN][:1]]
     drawn: dict[str, Artist] = {}
     for axes, (item, part) in zip(panels, by_item, strict=False):
@@ -108,7 +110,7 @@ def _answer_axis(axes: Axes, low: float, high: float, is_log: bool) -> None:
         subs = (1.0,) if high > 200 * low else (1.0, 3.0)
         axes.xaxis.set_major_locator(LogLocator(subs=subs, numticks=6))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value, 6)))
 

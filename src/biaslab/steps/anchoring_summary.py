@@ -1,6 +1,7 @@
 """The summary of an `anchoring` study."""
 
 from biaslab import prose
+from biaslab.anchoring.answers import summary as answers
 from biaslab.anchoring.summary import checks, costs, data, rivals
 from biaslab.settings.anchoring import AnchoringDisplay
 from biaslab.steps.job import Job, run_step
@@ -15,6 +16,13 @@ def run(job: Job) -> None:
         checks.agreement_section(study, job.read("agreement"), job.read("anchoring_index")),
         checks.sensitivity_section(job.read("sensitivity", ["note"])),
         rivals.section(job.read("comparison", ["parameters"])),
+        answers.section(
+            study,
+            job.read("answer_evidence"),
+            job.read("answer_posteriors"),
+            job.read("answer_marginals"),
+            job.read("comparison"),
+        ),
     ]
     job.write_text("summary", prose.page(job.study, sections, study.simulated, study.source))
 

@@ -5,32 +5,20 @@ ranks of the parameter's values, whose tails pile up on the first and the last v
 own value is summed out, so the posterior and the evidence are sums over a grid.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import sparse
 from scipy.special import ndtr
 
-from biaslab.anchoring.answers.design import Design, distinct_rows
-from biaslab.anchoring.answers.likelihood import densities, lapse_density
-from biaslab.arrays import Floats, Ints
+from biaslab.anchoring.answers.people import People, Sample, people_of
+from biaslab.arrays import Floats
 from biaslab.inference.grid import Axis, Grid
-from biaslab.inference.posterior import normalise, pool, update
+from biaslab.inference.posterior import pool, update
 
-_BLOCK = 256
 _NEGLIGIBLE = 1e-6
 _DEPTH = 8.0
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Answers in belief SDs, and who gave each: a number from 0, with none skipped."""
-
-    design: Design
-    answers: Floats
-    people: Ints
 
 
 @dataclass(frozen=True)
@@ -69,9 +57,21 @@ def populations(grid: Grid) -> Floats:
     return np.where(shares > 1e-100, shares, 0.0).reshape(-1, count)
 
 
-def fit_model(model: str, grid: Grid, sample: Sample, depth: float = _DEPTH) -> Fit:
-    """`depth` is how far below the best, in log likelihood, the search over lapse rates goes."""
-    people, shares = _People(model, grid, sample), populations(grid)
+def fit_model(model: str, grid: Grid, sample: Sample) -> Fit:
+    return next(fit_each(model, grid, [sample]))
+
+
+def fit_each(
+    model: str, grid: Grid, samples: Sequence[Sample], depth: float = _DEPTH
+) -> Iterator[Fit]:
+    """A fit to each sample. The search for noise and lapse goes `depth` below the best log
+    likelihood."""
+    shares = populations(grid)
+    for people in people_of(model, grid, samples):
+        yield _fit(people, shares, grid, depth)
+
+
+def _fit(people: People, shares: Floats, grid: Grid, depth: float) -> Fit:
     log_likelihood = _log_likelihood(people, shares, grid, depth)
     posterior, log_evidence = update(grid.log_prior, log_likelihood.ravel())
 
@@ -91,7 +91,7 @@ def fit_model(model: str, grid: Grid, sample: Sample, depth: float = _DEPTH) -> 
     return Fit(grid, posterior, float(log_evidence), *own)
 
 
-def _log_likelihood(people: "_People", shares: Floats, grid: Grid, depth: float) -> Floats:
+def _log_likelihood(people: People, shares: Floats, grid: Grid, depth: float) -> Floats:
     """(noises, lapses, populations). Pairs of noise and lapse that cannot matter stay at -inf.
 
     Every noise is tried, since answers on the anchor can give the smallest a peak of its own.
@@ -109,34 +109,3 @@ def _log_likelihood(people: "_People", shares: Floats, grid: Grid, depth: float)
         near = np.pad(table.max(axis=2) > table.max() - depth, 1)
         wanted[:] = sliding_window_view(near, (3, 3)).any(axis=(2, 3))
     return table
-
-
-class _People:
-    """People's likelihoods. Answers are often round numbers, so equal ones are computed once."""
-
-    def __init__(self, model: str, grid: Grid, sample: Sample) -> None:
-        design, answers = sample.design, sample.answers
-        first, answer_of = distinct_rows(
-            design.steps, design.error_units, design.distances, answers
-        )
-        values, noises = grid.axes["median"].values, grid.axes["noise"].values
-        self._attentive = densities(model, values, design.take(first), answers[first], noises)
-        self._lapsed = lapse_density(answers[first])[:, None]
-        self._lapses = grid.axes["lapse"].values
-        gave = sparse.csr_array((np.ones(len(answers)), (sample.people, answer_of)))
-        self.kinds: Ints = np.arange(gave.shape[0])
-        if gave.shape[0] == len(answers):
-            # With one answer each, people who gave the same one are alike.
-            self.kinds[sample.people] = answer_of
-            gave = sparse.csr_array(sparse.identity(len(first)))
-        self.counts: Floats = np.bincount(self.kinds).astype(float)
-        self._gave = gave
-
-    def likelihoods(self, noise: int, lapse: int) -> Iterator[tuple[slice, Floats, Floats]]:
-        """Blocks of people: their rows, likelihoods that sum to one, and the logs of the sums."""
-        rate = self._lapses[lapse]
-        logs = self._gave @ np.log((1 - rate) * self._attentive[noise] + rate * self._lapsed)
-        for start in range(0, len(logs), _BLOCK):
-            rows = slice(start, start + _BLOCK)
-            relative, total = normalise(logs[rows])
-            yield rows, np.maximum(relative, 1e-200, out=relative), total

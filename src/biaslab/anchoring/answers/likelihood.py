@@ -18,7 +18,7 @@ LAPSE_SCALE = 3.0
 
 _MOST_EXACT_ANCHORS = 200
 _ANCHOR_SPACING = 0.02
-_BLOCK = 256
+_BLOCK = 64
 
 Curve = Callable[[Floats, Floats | float], Floats]
 """A normal density or distribution function, of a gap and an SD."""
@@ -59,8 +59,10 @@ def lapse_share_below(answers: Floats) -> Floats:
 
 def _normal_density(gap: Floats, sd: Floats | float) -> Floats:
     # The cap, at e^-200, keeps products clear of subnormal numbers, which are very slow.
-    capped = np.minimum(np.abs(gap) / sd, 20.0)
-    return np.asarray(np.exp(-0.5 * capped * capped) / (sd * np.sqrt(2 * np.pi)))
+    density = np.minimum(np.abs(gap), 1e40) ** 2 * (-0.5 / sd**2)
+    np.exp(np.maximum(density, -200.0, out=density), out=density)
+    density /= sd * np.sqrt(2 * np.pi)
+    return np.asarray(density)
 
 
 def _blurred(
@@ -74,15 +76,16 @@ def _blurred(
             table[position] = curve(gaps, np.hypot(1 - pull, noise))
         return table
     for rows, step, error_unit in design.chains():
-        nodes = _nodes(design.distances[rows])
+        distances = design.distances[rows]
+        nodes, sides = _nodes(np.abs(distances)), np.where(distances < 0, -1.0, 1.0)
         starts, start_of = np.unique(nodes, return_inverse=True)
-        # Moving the answer with its anchor keeps the atom exactly where the anchor was.
-        shifted = answers[rows] + nodes - design.distances[rows]
+        # Chains mirror in sign. Moving an answer with its anchor keeps the atom on the anchor.
+        mirrored = sides * (answers[rows] - distances) + nodes
         scaled = values / error_unit if model == "resource_rational" else values
         ends = outcomes(model, scaled, starts, step)
         for start, outcome, group in zip(starts, ends, members(start_of), strict=True):
-            for block in np.split(group, range(_BLOCK, len(group), _BLOCK)):
-                table[:, rows[block]] = _from_anchor(curve, outcome, start, shifted[block], noises)
+            for at in np.split(group, range(_BLOCK, len(group), _BLOCK)):
+                table[:, rows[at]] = _from(start, outcome, curve, mirrored[at], sides[at], noises)
     return table
 
 
@@ -94,19 +97,16 @@ def _nodes(distances: Floats) -> Floats:
     return np.round(rounded / _ANCHOR_SPACING) * _ANCHOR_SPACING
 
 
-def _from_anchor(
-    curve: Curve, outcome: Outcome, anchor: float, answers: Floats, noises: Floats
+def _from(
+    anchor: float, outcome: Outcome, curve: Curve, answers: Floats, sides: Floats, noises: Floats
 ) -> Floats:
-    reached = outcome.masses.max(axis=0) > 1e-16
-    gaps = answers[:, None] - outcome.points[reached]
+    """(noises, answers, values), for answers that have been mirrored to the anchor's side."""
+    reached = outcome.masses.max(axis=0) > 1e-12
+    gaps = sides[:, None] * (answers[:, None] - outcome.points[reached])
     masses = outcome.masses[:, reached].T
     masses[masses < 1e-100] = 0.0
+    sds = noises[:, None, None]
+    stayed = curve((sides * (answers - anchor))[:, None], sds) * outcome.atoms
     # Less noise than the grid's spacing would show the grid's points as spikes.
-    least = float(outcome.points[1] - outcome.points[0])
-    return np.stack(
-        [
-            curve(gaps, max(noise, least)) @ masses
-            + curve(answers - anchor, noise)[:, None] * outcome.atoms
-            for noise in noises
-        ]
-    )
+    moved = curve(gaps, np.maximum(sds, outcome.points[1] - outcome.points[0])) @ masses
+    return np.asarray(stayed + moved)

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from biaslab.anchoring.answers.design import Design
-from biaslab.anchoring.answers.hierarchy import Fit, Sample, fit_model
+from biaslab.anchoring.answers.hierarchy import Fit, fit_each, fit_model
+from biaslab.anchoring.answers.people import Sample
 from biaslab.anchoring.answers.priors import grid_of
 from biaslab.anchoring.experiment import Experiment
 from biaslab.anchoring.resampling import resample
@@ -23,6 +24,7 @@ from biaslab.settings.answers import AnswerPriors
 
 MODELS = tuple(PARAMETERS)
 _MOST_SPREAD_RATIO = 4.0
+_REFIT_DEPTH = 2.0
 
 
 @dataclass
@@ -78,18 +80,17 @@ def fit_conditions(
     grids = {model: grid_of(model, priors, design) for model in models}
     redrawn = _redrawn_beliefs(experiment, priors.belief_draws, rng)
     conditions: list[Condition] = []
+    total = len(experiment.conditions) * len(grids)
     for label, rows in anchored.groupby("condition"):
         sample = sample_of(experiment, rows, experiment.beliefs, proposal_sd)
-        fits = {model: fit_model(model, grid, sample) for model, grid in grids.items()}
-        results = {model: Result.of(fit, fit.grid) for model, fit in fits.items()}
-        narrowed = {model: _narrowed(fit) for model, fit in fits.items()}
-        for draw, beliefs in enumerate(redrawn):
-            progress(
-                len(conditions) * len(redrawn) + draw, len(experiment.conditions) * len(redrawn)
-            )
-            sample = sample_of(experiment, rows, beliefs, proposal_sd)
-            for model, grid in narrowed.items():
-                results[model].include(fit_model(model, grid, sample, depth=3.0))
+        resamples = [sample_of(experiment, rows, beliefs, proposal_sd) for beliefs in redrawn]
+        results: dict[str, Result] = {}
+        for model, grid in grids.items():
+            progress(len(conditions) * len(grids) + len(results), total)
+            fit = fit_model(model, grid, sample)
+            results[model] = Result.of(fit, grid)
+            for refit in fit_each(model, _narrowed(fit), resamples, _REFIT_DEPTH):
+                results[model].include(refit)
         conditions.append(Condition(str(label), rows, results))
     return conditions
 
@@ -138,9 +139,9 @@ def _redrawn_beliefs(
 
 
 def _narrowed(fit: Fit) -> Grid:
-    """For refits: the noises, lapse rates and spreads with any mass, and two more on each side."""
+    """For refits: the noises, lapse rates and spreads with any mass, and one more on each side."""
     axes = dict(fit.grid.axes)
     for name in ("noise", "lapse", "spread"):
         likely = np.flatnonzero(fit.grid.marginal(fit.posterior, name) > 1e-3)
-        axes[name] = Axis(axes[name].values[max(likely[0] - 2, 0) : likely[-1] + 3])
+        axes[name] = Axis(axes[name].values[max(likely[0] - 1, 0) : likely[-1] + 2])
     return Grid(axes)
