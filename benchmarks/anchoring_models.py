@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from biaslab.anchoring.comparison import compare_models
+from biaslab.anchoring.comparison import compare_candidates
 from biaslab.anchoring.policy import policies_of, stopping_table
+from biaslab.anchoring.rivals import rival_candidates
 from biaslab.anchoring.traces import trace_table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -28,17 +29,18 @@ TRUTHS = {
 }
 
 
-def winner(answers):
-    study = experiment(answers)
-    traces = trace_table(study)
-    policies = policies_of(study, stopping_table(traces))
-    return compare_models(study, traces, policies).models["model"].iloc[0]
+def winners(everyone):
+    studies = [experiment(run) for _, run in everyone.groupby(everyone.index // 6 % RUNS)]
+    traces = trace_table(studies[0])
+    policies = policies_of(studies[0], stopping_table(traces))
+    rivals = rival_candidates(studies[0], traces)
+    return Counter(compare_candidates(one, policies, rivals).models["model"][0] for one in studies)
 
 
 rng = np.random.default_rng(0)
 for anchors in (NEAR, FAR):
     print(f"{f'{anchors[0]:g} to {anchors[1]:g} SDs':<24}", *(f"{name:>18}" for name in TRUTHS))
     for model, value in TRUTHS.items():
-        wins = Counter(winner(simulate({"a": value}, rng, anchors, model)) for _ in range(RUNS))
+        wins = winners(simulate({"a": value}, rng, anchors, model, people=50 * RUNS))
         shares = (f"{wins[name] / RUNS:>18.0%}" for name in TRUTHS)
         print(f"{f'{model} {value}':<24}", *shares, flush=True)

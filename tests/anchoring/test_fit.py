@@ -98,6 +98,9 @@ def test_item_units_are_belief_units_times_the_sd():
     in_sds = cost_table(experiment(table, STANDARD, proposal_sd=0.5))
     in_items = cost_table(experiment(wide, STANDARD.assign(sd=20), units="item", proposal_sd=10))
     assert in_items.cost_ratio[0] == pytest.approx(20 * in_sds.cost_ratio[0])
+    # So in the item's units, a change of units that keeps proposal_sd changes the fit.
+    rescaled = cost_table(experiment(table, STANDARD, units="item", proposal_sd=10))
+    assert rescaled.cost_ratio[0] != pytest.approx(in_sds.cost_ratio[0], rel=0.2)
 
 
 @pytest.mark.parametrize(("summary", "statistic"), [("mean", np.mean), ("median", np.median)])

@@ -37,10 +37,17 @@ def compare_models(
     experiment: Experiment, traces: pd.DataFrame, policies: list[Policy]
 ) -> Comparison:
     """As `comparison.csv`, `parameters.csv` and `item_losses.csv`."""
+    return compare_candidates(experiment, policies, rival_candidates(experiment, traces))
+
+
+def compare_candidates(
+    experiment: Experiment, policies: list[Policy], rivals: dict[str, list[Candidates]]
+) -> Comparison:
+    """The same, from predictions that several data sets of one design can share."""
     item, items = pd.factorize(experiment.cells["item"], sort=True)
     training = np.arange(-1, len(items))[:, None] != item
     fitted = {"resource_rational": [_cost_folds(experiment, p, training) for p in policies]}
-    for name, sets in rival_candidates(experiment, traces).items():
+    for name, sets in rivals.items():
         fitted[name] = [_grid_folds(experiment, candidates, training) for candidates in sets]
     # A condition with a single item has nothing left to predict that item from.
     is_tested = experiment.cells.groupby("condition")["item"].transform("nunique").to_numpy() > 1
@@ -125,7 +132,8 @@ def _described(parameters: pd.DataFrame) -> str:
     phrases = []
     for _, row in parameters.iterrows():
         ends = f"{row['tie_low']:.3g} to {row['tie_high']:.3g}"
-        value = ends if np.isnan(row["value"]) else f"{row['value']:.4g}"
+        is_loose = np.isnan(row["value"]) or row["tie_high"] > 1.5 * row["tie_low"]
+        value = ends if is_loose else f"{row['value']:.4g}"
         where = f" ({row['condition']})" if several and row["condition"] else ""
         phrases.append(f"{row['parameter']} {value}{where}")
     return "; ".join(phrases)

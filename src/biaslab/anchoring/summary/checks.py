@@ -99,6 +99,6 @@ def _stability(fits: pd.DataFrame) -> str:
     elif min(order.shape) > 1:
         same = len(order.drop_duplicates()) == 1
         sentences.append(f"The order of the conditions {'stays the same' if same else 'changes'}.")
-    if is_open or factor > _STABLE_FACTOR:
+    if factor > _STABLE_FACTOR or ratios.count().between(1, ratios.size() - 1).any():
         sentences.append("**The beliefs decide the number: report it together with them.**")
     return " ".join(sentences)
