@@ -200,3 +200,67 @@ studies:
     vary: {horizon: [8, 12, 16, 20]}
     agent: {alpha: 1000}
     planning_costs: {from: 0.00001, to: 0.1, count: 201, log: true}
+
+  # Which experiment tells naive from sophisticated discounters? See docs/design.md.
+  sophistication_design:
+    kind: design
+    about: model
+    study:
+      extends: procrastination
+      priors: {discount: [0, 0.5, 1, 2, 4]}
+      models:
+        optimal: null
+        possibly_discounting: null
+        naive: {}
+        sophisticated: {sophisticated: true}
+    candidates:
+      one task: {episodes: 1}
+      eight repeats: {episodes: 8}
+      four deadlines:
+        episodes: 2
+        tasks: {a: {deadline: 2}, b: {deadline: 4}, c: {deadline: 8}, d: {deadline: 12}}
+      four job sizes:
+        episodes: 2
+        tasks:
+          small: {prizes: {reward: 0.5, work_cost: 0.25}}
+          usual: {}
+          large: {prizes: {reward: 2, work_cost: 4}}
+          huge: {prizes: {reward: 3, work_cost: 9}}
+      one offer to commit:
+        task: &commitment {table: data/designs/commitment.csv, start: offer, horizon: 5}
+      short commitment:
+        task: *commitment
+        tasks: {book: {start: book}, offer: {episodes: 3}}
+      commitment:
+        task: *commitment
+        tasks: {book: {start: book, episodes: 2}, offer: {episodes: 6}}
+
+  # The winner above, checked on fresh simulated people. See docs/recovery.md.
+  sophistication_recovery:
+    kind: recovery
+    study: sophistication_design
+    candidate: commitment
+    sample_sizes: [10, 20, 40, 60]
+    majority: 0.9
+    groups: 100
+
+  # How far out must anchors be to measure the cost of thinking?
+  anchor_design:
+    kind: design
+    about: cost_ratio
+    study:
+      kind: anchoring
+      single_answers:
+        cost_ratio: {from: 0.005, to: 0.5, count: 16, log: true}
+        spread: [0, 0.15]
+        noise: [0.2, 0.5]
+        lapse: 0.02
+    people: 20
+    items: 4
+    simulations: 200
+    candidates:
+      anchors 1 SD out: {distances: [-1, 1]}
+      anchors 2 SDs out: {distances: [-2, 2]}
+      anchors 4 SDs out: {distances: [-4, 4]}
+      anchors 8 SDs out: {distances: [-8, 8]}
+      one anchor of each: {distances: [-1, 2, -4, 8]}
