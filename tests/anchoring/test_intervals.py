@@ -112,3 +112,11 @@ def test_resamples_in_which_controls_have_no_spread_are_counted():
 def test_the_weighted_median_is_the_median_of_the_repeated_values(times):
     values = np.arange(len(times)) ** 2.0
     assert weighted_median(values, np.array([times]))[0] == np.median(np.repeat(values, times))
+
+
+def test_resampled_spreads_centre_on_the_true_spread_of_a_small_control_group():
+    rng, logs = np.random.default_rng(0), []
+    for _ in range(25):
+        study = experiment(simulate({"a": 0}, rng, model="no_anchoring", controls=20), None)
+        logs.append(np.log(np.median(resample(study, 100, rng).spreads, axis=0) / BELIEFS.sd))
+    assert np.mean(logs) == pytest.approx(0, abs=0.07)

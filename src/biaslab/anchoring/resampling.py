@@ -11,6 +11,10 @@ from biaslab.anchoring.scales import MAD_TO_SD, floats
 from biaslab.anchoring.search import BATCH_VALUES
 from biaslab.arrays import Floats, Ints
 
+# The log MAD of n normal values is too low by about this over n, and resampling repeats the bias.
+# Left in, it makes anchors look farther out and puts intervals too high.
+_LOG_MAD_BIAS = 1.5
+
 
 @dataclass(frozen=True)
 class Resamples:
@@ -108,7 +112,7 @@ def _robust_belief(ordered: Floats, weights: Ints) -> tuple[Floats, Floats]:
     deviation = weighted_median(
         np.take_along_axis(gaps, order, axis=1), np.take_along_axis(weights, order, axis=1)
     )
-    return centre, MAD_TO_SD * deviation
+    return centre, MAD_TO_SD * deviation * np.exp(2 * _LOG_MAD_BIAS / len(ordered))
 
 
 def _redrawn_groups(cells: pd.DataFrame, count: int, rng: np.random.Generator) -> Floats:

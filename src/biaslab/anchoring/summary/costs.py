@@ -133,7 +133,9 @@ def _interval_method(counts: "pd.Series[float]", from_controls: bool) -> str:
         drawn = "resamples of the answers within each cell"
     else:
         drawn = "resamples of participants within conditions"
-    beliefs = "re-estimated in each" if from_controls else "held fixed"
+    beliefs = (
+        "re-estimated in each (corrected for small samples)" if from_controls else "held fixed"
+    )
     return (
         f"95% intervals came from {counts['resamples']:,} {drawn}, with beliefs {beliefs}: the "
         "2.5th percentile of the lowest and the 97.5th of the highest best-fitting cost ratio."
