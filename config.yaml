@@ -218,7 +218,11 @@ studies:
       eight repeats: {episodes: 8}
       four deadlines:
         episodes: 2
-        tasks: {a: {deadline: 2}, b: {deadline: 4}, c: {deadline: 8}, d: {deadline: 12}}
+        tasks:
+          very_short: {deadline: 2}
+          short: {deadline: 4}
+          usual: {deadline: 8}
+          long: {deadline: 12}
       four job sizes:
         episodes: 2
         tasks:
@@ -240,7 +244,7 @@ studies:
     kind: recovery
     study: sophistication_design
     candidate: commitment
-    sample_sizes: [10, 20, 40, 60]
+    sample_sizes: [25, 50, 75, 100]
     majority: 0.9
     groups: 100
 

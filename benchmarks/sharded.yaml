@@ -1,0 +1,1 @@
+studies: {a: {extends: burn_in}}

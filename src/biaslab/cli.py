@@ -1,0 +1,118 @@
+"""The `biaslab` command: the installed workflow, in any folder."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from biaslab import __version__
+from biaslab.errors import InputError
+
+_DESCRIPTION = """\
+Is this behaviour a preference or a bias, and is the bias rational?
+
+Builds the studies of config.yaml in the working folder into results/ and figures/.
+Without that file, builds the studies that ship with biaslab."""
+
+_EXAMPLES = """\
+other commands:
+  biaslab init FOLDER [--kind KIND]  write a small study that runs at once
+  biaslab schema                     print the config's JSON schema, for editors
+
+Any other argument goes to Snakemake (see snakemake --help):
+  biaslab results/burn_in/summary.md   one study
+  biaslab --dry-run                    show what would run
+  biaslab --report report.html         one offline page, after a build
+  biaslab --workflow-profile slurm     run on a cluster
+  biaslab --unlock                     after a killed build, before running again"""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        if given[:1] == ["init"]:
+            _init(given[1:])
+        elif given == ["schema"]:
+            from biaslab.settings.schema import schema_text
+
+            print(schema_text(), end="")
+        else:
+            os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *_build(given)])
+    except InputError as error:
+        sys.exit(f"Error in {error}")
+
+
+def workflow_root() -> Path:
+    """The folder of the Snakefile: inside the package in a wheel, above it in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
+
+
+def _init(given: Sequence[str]) -> None:
+    from biaslab.steps.starter import write_starter
+
+    parser = argparse.ArgumentParser(
+        "biaslab init", description="Write a small, commented study with simulated example files."
+    )
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument(
+        "--kind",
+        choices=["anchoring", "choices"],
+        default="anchoring",
+        help="numerical estimates after anchors (the default), or choices in a task",
+    )
+    options = parser.parse_args(given)
+    names = write_starter(workflow_root() / "examples" / options.kind, options.folder)
+    print(f"Wrote {', '.join(names)} in {options.folder}. Go there and run: biaslab")
+
+
+def _build(given: Sequence[str]) -> list[str]:
+    """Snakemake's arguments for a build."""
+    options, passed_on = _build_parser().parse_known_args(given)
+    from biaslab.settings.documents import read_document
+
+    shipped = workflow_root() / "config.yaml"
+    found = Path(options.directory or ".", "config.yaml")
+    files = options.configfile or ([found] if found.is_file() else [])
+    for path in files:
+        read_document(path)
+    if options.set:
+        options.config.append(f"set={json.dumps(options.set, ensure_ascii=False)}")
+    return [
+        *(["--configfile", *map(str, files)] if files else []),
+        *(["--config", *options.config] if options.config else []),
+        *(["--directory", options.directory] if options.directory else []),
+        *["--snakefile", str(shipped.with_name("Snakefile"))],
+        *passed_on,
+    ]
+
+
+def _build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "biaslab",
+        usage="biaslab [options] [TARGET ...]",
+        description=_DESCRIPTION,
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"biaslab {__version__}")
+    parser.add_argument(
+        "--set",
+        action="append",
+        metavar="KEY=VALUE",
+        help="swap one value, such as studies.burn_in.proposal_sd=0.5",
+    )
+    parser.add_argument("-d", "--directory", metavar="FOLDER", help="the working folder")
+    parser.add_argument(
+        "--configfile",
+        "--configfiles",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="your studies, in place of config.yaml",
+    )
+    parser.add_argument("-C", "--config", nargs="*", default=[], help=argparse.SUPPRESS)
+    return parser
