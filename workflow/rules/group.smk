@@ -28,6 +28,7 @@ rule group_level:
     input:
         fits=model_fits,
         data=data_files(GroupLevel),
+        simulated=simulated_choices,
     output:
         **result_tables(*GROUP_TABLES),
     log:
