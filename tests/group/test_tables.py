@@ -143,7 +143,7 @@ def test_an_observed_interval_is_wilsons_and_widens_when_people_differ():
 
 
 def test_a_population_on_one_grid_value_is_flagged():
-    coarse = model(rule="win_stay_lose_shift", win_stay=[0.1, 0.5, 0.9])
+    coarse = model(rule="win_stay_lose_shift", win_stay=[0.1, 0.5, 0.9], lose_shift=0.5)
     choices = play(STAYER, np.full(40, 5), 10, np.random.default_rng(6))
     (row,) = tables_of(coarse, trials_of(choices))["population"].itertuples()
     assert row.too_coarse and not row.at_edge

@@ -78,6 +78,7 @@ def population(
         own, people = means[means["parameter"] == name], shrunk[shrunk["parameter"] == name]
         _parameter(axes, own, people, conditions)
         axes.set_xlabel(name + _caveat(own))
+        axes.locator_params("x", nbins=4)
     for axes in all_axes[len(parameters) :]:
         axes.set_visible(False)
     all_axes[0].set_yticks(
