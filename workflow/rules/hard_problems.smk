@@ -1,4 +1,4 @@
-"""Studies of kind `hard_problems`."""
+# Studies of kind `hard_problems`.
 
 from biaslab.settings.hard_problems import HardChains, HardCosts, HardProblemsStudy
 

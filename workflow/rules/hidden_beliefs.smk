@@ -1,4 +1,4 @@
-"""Studies of kind `hidden_beliefs`."""
+# Studies of kind `hidden_beliefs`.
 
 from biaslab.settings.hidden_beliefs import HiddenBeliefsStudy, HiddenCriteria, HiddenExperiments
 

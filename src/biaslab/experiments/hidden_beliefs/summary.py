@@ -129,8 +129,8 @@ def _methods(study: HiddenBeliefsStudy) -> list[str]:
         "An answer was the state of a Metropolis-Hastings chain with steps of "
         f"{study.true_proposal_sd or study.proposal_sd:g} SD after the optimal number of "
         "iterations (Lieder, Griffiths & Goodman, 2012), at a cost ratio of "
-        f"{_span(study.true_cost_ratio)}, plus normal noise of {_span(study.true_noise)} belief SDs; "
-        f"{study.lapse * 100:g}% of answers were lapses.",
+        f"{_span(study.true_cost_ratio)}, plus normal noise of {_span(study.true_noise)} "
+        f"belief SDs; {study.lapse * 100:g}% of answers were lapses.",
         "True values were spread evenly over these ranges on the log scale.",
         "We inferred the cost ratio, the noise and each item's belief jointly (after Evans et al., "
         f"2017), on a grid, from each group's answers counted in {len(EDGES) + 1} bins.",
