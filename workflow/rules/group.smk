@@ -29,7 +29,6 @@ rule group_level:
         fits=model_fits,
         data=data_files(GroupLevel),
         simulated=simulated_choices,
-        simulated=simulated_choices,
     output:
         **result_tables(*GROUP_TABLES),
     log:
