@@ -49,7 +49,8 @@ def answer_distributions(
             f"{len(by_item)} of {len(items)} items, "
             f"{min(len(conditions), MOST_CONDITIONS)} of {len(conditions)} conditions"
         )
-    style.legend(figure, list(drawn.values()), list(drawn), below=True)
+    abreast = 3 if len(drawn) > 4 else 4
+    figure.legend(list(drawn.values()), list(drawn), loc="outside lower center", ncols=abreast)
     return figure
 
 
