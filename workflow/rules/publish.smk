@@ -27,7 +27,14 @@ rule findings_page:
 
 
 GALLERY = {
-    "burn_in": ["bias_decay"],
+    "bandit_myopia": ["bounds"],
+    "burn_in": ["trajectories"],
+    "hard_problems": ["bias_by_dimension"],
+    "hidden_beliefs": ["designs_without_controls"],
+    "jacowitz_kahneman": ["adjustment"],
+    "planning_cost": ["two_biases"],
+    "procrastination": ["posterior_series"],
+    "restaurant": ["paths"],
 }
 
 

@@ -1,10 +1,10 @@
 """Settings of a `tradeoff` study: the price of stopping a chain early."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from biaslab.settings.base import Finite, NonNegative, Positive, Settings
+from biaslab.settings.base import Finite, NonNegative, Positive, Settings, fault_at
 from biaslab.settings.priors import Range, Several
 
 _DEFAULT_COSTS = {"from": 0.001, "to": 1, "count": 200, "log": True}
@@ -43,7 +43,7 @@ class TradeoffCosts(Settings):
 
 
 class Trajectories(TradeoffChains):
-    trajectories: int = Field(8, ge=1, le=1000, description="Sampled chains to draw per belief.")
+    trajectories: int = Field(8, ge=1, le=20, description="Sampled chains to draw per belief.")
 
 
 class BinaryPrediction(Settings):
@@ -57,3 +57,11 @@ class TradeoffStudy(TradeoffCosts, Trajectories, BinaryPrediction):
     """How bias decays with iterations, and how many iterations are worth their cost."""
 
     kind: Literal["tradeoff"] = Field(description="The kind of study.")
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        limits = {"distances": 50, "cost_ratios": 10_000, "predictabilities": 50}
+        for key, most in limits.items():
+            if (count := len(getattr(self, key))) > most:
+                raise fault_at(key, f"{count:,} values are too many. Give at most {most:,}.")
+        return self
