@@ -8,7 +8,7 @@ import pytest
 
 from biaslab.errors import InputError
 from biaslab.settings.files import TableFile
-from biaslab.tables.choices import is_submissions, read_choices
+from biaslab.tables.choices import read_choices
 
 STEPS = "participant,episode,step,action,horizon\n"
 
@@ -19,7 +19,7 @@ def test_shuffled_rows_come_back_in_the_order_of_play(origin):
     frame = pd.DataFrame(played, columns=["participant", "episode", "step"])
     frame = frame.assign(action=range(12), step=frame["step"] + origin)
     choices = read_choices(frame.sample(frac=1, random_state=0))
-    assert not is_submissions(choices)
+    assert "day" not in choices
     assert choices["action"].tolist() == [str(action) for action in range(12)]
     assert choices["step"].tolist() == [0, 1, 2] * 4
     assert choices["episode_index"].tolist() == np.repeat(range(4), 3).tolist()
@@ -64,7 +64,7 @@ def test_a_faulty_step_names_file_line_and_participant(saved, row, message):
 
 def test_early_late_and_never_are_data(saved):
     choices = read_choices(saved("deadline,day,count\n5,-1,2\n5,5.9,1\n5,3,0\n5,9,1\n5,never,7"))
-    assert is_submissions(choices)
+    assert "action" not in choices
     np.testing.assert_array_equal(choices["day"], [-1, 5, 9, np.nan])
     assert choices["count"].tolist() == [2, 1, 1, 7]
     assert choices["episode_index"].tolist() == [0, 1, 2, 3]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from biaslab.agents.checks import ANY_NUMBER, PARAMETER_RANGES, named_numbers, number_in, weights
+from biaslab.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,9 @@ class Agent:
             object.__setattr__(self, "belief", weights("belief", self.belief))
         for name, allowed in PARAMETER_RANGES.items():
             number_in(allowed, name, getattr(self, name))
+
+
+def check_agent(agent: object) -> None:
+    """For the public functions, whose callers may pass anything."""
+    if not isinstance(agent, Agent):
+        raise InputError("agent: this is not an agent. Make one with `Agent`.")

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from biaslab.agents.agent import Agent
+from biaslab.agents.agent import Agent, check_agent
 from biaslab.agents.batch import AgentBatch, batch_of
 from biaslab.agents.graph import RULED_OUT
 from biaslab.agents.planner import Planner
 from biaslab.agents.situations import Situations
 from biaslab.agents.size import DEFAULT_SIZE_LIMIT
-from biaslab.agents.task import Task, belief_graph
+from biaslab.agents.task import Task, belief_graph, check_task
 from biaslab.agents.walk import StepError, Walker
 from biaslab.arrays import Ints
 from biaslab.errors import InputError
@@ -34,6 +34,8 @@ def action_probabilities(
         InputError: If the task or the agent's belief rules the history out, if the episode is
             over, or if the plan is too big.
     """
+    check_task(task)
+    check_agent(agent)
     batch = batch_of(task, [agent])
     now, slots = situation_after(task, batch, history)
     chances = np.exp(Planner(now, size_limit=size_limit).log_probabilities(batch)[:, 0])

@@ -44,6 +44,12 @@ class Task(ABC):
     def _graph(self, merge_symmetric: bool) -> BeliefGraph: ...
 
 
+def check_task(task: object) -> None:
+    """For the public functions, whose callers may pass anything."""
+    if not isinstance(task, Task):
+        raise InputError("task: this is not a task. Make one with `read_task` or a built-in.")
+
+
 def belief_graph(task: Task, *, merge_symmetric: bool = True) -> BeliefGraph:
     """A fresh graph of the task. Merging lets interchangeable actions trade slots."""
     return task._graph(merge_symmetric)

@@ -1,22 +1,35 @@
 """Repeating the last action and lapsing: two terms that follow any rule's own policy."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from biaslab.arrays import Bools, Floats
 
 
-def with_repeat(log_p: Floats, log_previous: Floats, repeats: Bools, repeat: Floats) -> Floats:
-    """Add `repeat` to the log odds of the previous action, which the rule gave `log_previous`."""
-    total = np.exp(log_previous) * np.exp(repeat) - np.expm1(log_previous)
-    shifted: Floats = log_p - np.log(total) + repeats * repeat
-    return shifted
+def with_habits(
+    log_p: Floats,
+    log_previous: Floats,
+    repeats: Bools,
+    options: Floats,
+    repeat: Floats,
+    lapse: Floats,
+    spread: Callable[[Floats], Floats] = np.asarray,
+) -> Floats:
+    """Add `repeat` to the log odds of the previous action, then mix in a uniform choice.
 
-
-def with_lapse(log_p: Floats, options: Floats, lapse: Floats) -> Floats:
-    """Mix in a uniform choice among this many options."""
-    mixed = np.exp(log_p) * (1 - lapse)
-    mixed += lapse / options
-    with np.errstate(divide="ignore"):
-        np.log(mixed, out=mixed)
-    # Without a lapse the log stays as it is, since its exponential may have underflowed.
-    return np.where(lapse > 0, mixed, log_p)
+    The rule gave the action `log_p`, and the previous one `log_previous`. `spread` lines those up
+    with the habits, so that hypotheses with one policy share its exponentials.
+    """
+    boost = np.exp(repeat)
+    total = spread(np.exp(log_previous)) * boost - spread(np.expm1(log_previous))
+    unscaled = spread(log_p) + repeats * repeat
+    if not lapse.any():
+        return unscaled - np.log(total)
+    # Without a lapse the action's term stays a log, since its exponential may have underflowed.
+    lapses = lapse > 0
+    kept = spread(np.exp(log_p)) * np.where(repeats, boost * (1 - lapse), 1 - lapse)
+    mixed: Floats = np.where(lapses, kept, 1.0) / total + lapse / options
+    np.log(mixed, out=mixed)
+    mixed += np.where(lapses, 0.0, unscaled)
+    return mixed

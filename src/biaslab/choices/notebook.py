@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from biaslab.agents.task import Task
+from biaslab.agents.task import Task, check_task
 from biaslab.choices.fit import fit_model
 from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.results import series_table
@@ -31,8 +31,7 @@ def posterior_series(
     `priors` is one model as the config writes it, and `model` the name that its rows get.
     `series_every`, `size_limit`, `likelihood_limit` and `work_limit` are as in the config.
     """
-    if not isinstance(task, Task):
-        raise InputError("task: this is not a task. Make one with `read_task` or a built-in.")
+    check_task(task)
     whole = validated(Model, dict(priors) if isinstance(priors, Mapping) else priors, "priors")
     if fault := find_fault(whole) or find_task_fault(whole, task):
         raise InputError(f"priors.{fault[0]}: {fault[1]}")

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from biaslab.agents.agent import Agent
+from biaslab.agents.agent import Agent, check_agent
 from biaslab.agents.batch import batch_of
 from biaslab.agents.imagine import imagine
 from biaslab.agents.single import History
 from biaslab.agents.size import DEFAULT_SIZE_LIMIT
-from biaslab.agents.task import Task
+from biaslab.agents.task import Task, check_task
 from biaslab.choices.simulated import Cast
 from biaslab.errors import InputError
 from biaslab.settings.base import Count
@@ -50,7 +50,7 @@ def simulate(
         participant: The name in the table's rows.
         size_limit: The most outcomes that a plan may imagine.
     """
-    _check_task(task)
+    check_task(task)
     written = {"episodes": episodes, "seed": seed, "world": world, "participant": participant}
     settings = validated(_Arguments, {**written, "size_limit": size_limit})
     model = _model_of(task, agent)
@@ -71,19 +71,13 @@ def imagined_plan(
     and taking that action `delay` steps from now. `likeliest` marks the path that follows the
     likeliest action and outcome at each step.
     """
-    _check_task(task)
-    if not isinstance(agent, Agent):
-        raise InputError("agent: this is not an agent. Make one with `Agent`.")
+    check_task(task)
+    check_agent(agent)
     intention = imagine(task, agent, history, size_limit=size_limit)
     path = {step[:3] for step in intention.path}
     return pd.DataFrame(intention.chances).assign(
         likeliest=[step[:3] in path for step in intention.chances]
     )
-
-
-def _check_task(task: object) -> None:
-    if not isinstance(task, Task):
-        raise InputError("task: this is not a task. Make one with `read_task` or a built-in.")
 
 
 def _model_of(task: Task, agent: Agent | Mapping[str, object]) -> Model:

@@ -4,6 +4,8 @@ Sums use `einsum` and never BLAS, whose rounding of one row depends on the rows 
 That keeps a person's results the same to the last digit in whichever job they are fitted.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from biaslab.arrays import Floats, Ints
@@ -12,6 +14,7 @@ from biaslab.inference.posterior import log_sum_exp, normalise
 from biaslab.inference.series import Series, merge
 
 _NEGLIGIBLE_MASS = 1e-30
+_WIDE_ROW = 256
 
 
 class Runs:
@@ -20,25 +23,34 @@ class Runs:
     def __init__(self, person: Ints) -> None:
         lengths = np.bincount(person)
         starts = np.cumsum(lengths) - lengths
-        self._by_length = [starts[lengths == n, None] + np.arange(n) for n in np.unique(lengths)]
+        self._by_length = [np.arange(n)[:, None] + starts[lengths == n] for n in np.unique(lengths)]
 
     def so_far(self, values: Floats) -> Floats:
         """Running sums down the rows, which start afresh with each person."""
         sums = np.empty_like(values)
         for rows in self._by_length:
-            sums[rows] = np.cumsum(values[rows], axis=1)
+            sums[rows] = _accumulated(values.take(rows, axis=0))
         return sums
 
     def others(self, values: Floats) -> Floats:
         """The sum of the person's other rows. Subtracting would fail on minus infinity."""
         sums = np.zeros_like(values)
         for rows in self._by_length:
-            own = values[rows]
-            rest = np.zeros_like(own)
-            np.cumsum(own[:, :-1], axis=1, out=rest[:, 1:])
-            rest[:, :-1] += np.cumsum(own[:, :0:-1], axis=1)[:, ::-1]
-            sums[rows] = rest
+            before = _accumulated(values.take(rows[:-1], axis=0))
+            after = _accumulated(values.take(rows[:0:-1], axis=0))[::-1]
+            sums[rows[:1]] = after[:1] if len(after) else 0.0
+            before[:-1] += after[1:]
+            sums[rows[1:]] = before
         return sums
+
+
+def _accumulated(values: Floats) -> Floats:
+    """`cumsum` down the first axis, in place. On wide rows a loop is faster, digit for digit."""
+    if values[:1].size < _WIDE_ROW:
+        return np.cumsum(values, axis=0, out=values)
+    for before, row in pairwise(values):
+        row += before
+    return values
 
 
 class RunningMeans:
@@ -71,7 +83,9 @@ class EvidenceWithout:
         rest = self._runs.others(log_likelihood * self._count if len(again) else log_likelihood)
         rest[again] += log_likelihood[again] * (self._count[again] - 1)
         rest += log_prior
-        self.log_evidence = np.logaddexp(self.log_evidence, log_sum_exp(rest))
+        least = self.log_evidence + np.log(_NEGLIGIBLE_MASS)
+        rows = np.flatnonzero((rest > least[:, None]).any(axis=1))
+        self.log_evidence[rows] = np.logaddexp(self.log_evidence[rows], log_sum_exp(rest[rows]))
 
 
 class ChoiceProbabilities:

@@ -1,12 +1,13 @@
 """The log probability of observed choices under every hypothesis, a few hypotheses at a time."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from biaslab.arrays import Floats, Ints
-from biaslab.choices.habits import with_lapse, with_repeat
+from biaslab.choices.habits import with_habits
 from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.policies import policy_of
 from biaslab.choices.trials import Trials
@@ -77,21 +78,22 @@ class Scorer:
         own = np.ascontiguousarray(own[:, policy[0] : policy[-1] + 1])
         policy -= policy[0]
         repeat, lapse = (hypotheses.column(name)[chunk] for name in ("repeat", "lapse"))
+        spread = partial(_spread, policy=policy)
+        if not (repeat.any() or lapse.any()):
+            chosen = spread(own.take(self._chosen, axis=0))
+            return np.ascontiguousarray(np.broadcast_to(chosen, (len(chosen), len(chunk))))
         result = np.empty((len(self._chosen), len(chunk)))
         length = max(1, CACHED_CELLS // len(chunk))
         for start in range(0, len(result), length):
             at = slice(start, start + length)
-            log_p = plain = _spread(own.take(self._chosen[at], axis=0), policy)
-            if repeat.any():
-                again = self._repeated[at]
-                log_previous = _spread(np.where(again[:, None] < 0, -np.inf, own[again]), policy)
-                log_p = with_repeat(log_p, log_previous, self._repeats[at], repeat)
-            if lapse.any():
-                log_p = with_lapse(log_p, self._options[at], lapse)
-                if hypotheses.model.rule == "planner":
-                    # A lapse cannot explain having seen what the agent's belief rules out.
-                    log_p = np.where(plain == -np.inf, plain, log_p)
-            result[at] = log_p
+            log_p, again = own.take(self._chosen[at], axis=0), self._repeated[at]
+            log_previous = np.where(again[:, None] < 0, -np.inf, own.take(again, axis=0))
+            result[at] = with_habits(
+                log_p, log_previous, self._repeats[at], self._options[at], repeat, lapse, spread
+            )
+            # A lapse cannot explain having seen what the agent's belief rules out.
+            if hypotheses.model.rule == "planner" and log_p.min() == -np.inf:
+                result[at] = np.where(spread(log_p) == -np.inf, -np.inf, result[at])
         return result
 
 

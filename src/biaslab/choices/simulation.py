@@ -11,7 +11,7 @@ from biaslab.agents.procrastination import Procrastination
 from biaslab.agents.size import DEFAULT_SIZE_LIMIT
 from biaslab.agents.task import Task
 from biaslab.arrays import Floats, Ints
-from biaslab.choices.habits import with_lapse, with_repeat
+from biaslab.choices.habits import with_habits
 from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.planning_cost import CostlyPolicy
 from biaslab.choices.rivals import Moment, learn, memoryless_policy, softmax_policy
@@ -56,9 +56,9 @@ class Actors:
         else:
             own = memoryless_policy(self._rule, moment, parameters, self._actions)
         log_previous = np.where(moment.took, own, -np.inf).max(axis=1, keepdims=True)
-        log_p = with_repeat(own, log_previous, moment.took, parameters["repeat"])
         options = now.available.sum(axis=1).astype(float)[:, None, None]
-        log_p = with_lapse(log_p, options, parameters["lapse"])
+        habits = parameters["repeat"], parameters["lapse"]
+        log_p = with_habits(own, log_previous, moment.took, options, *habits)
         return np.where(now.available, log_p[..., 0], -np.inf)
 
 

@@ -13,6 +13,7 @@ from biaslab.choices.trials import Tasks, Trials, follow
 from biaslab.errors import InputError
 from biaslab.settings.choices import ChoiceData, ChoiceTasks, Variation
 from biaslab.settings.files import TableFile
+from biaslab.settings.simulation import missing_length
 from biaslab.settings.tasks import AnyTask, ProcrastinationTask, TableTask
 from biaslab.steps.job import Job
 from biaslab.tables.choices import read_choices
@@ -59,7 +60,7 @@ def _check_lengths(settings: ChoiceData, variation: Variation, choices: pd.DataF
     if key in choices or "day" in choices:
         return
     for condition in choices["condition"].unique():
-        if getattr(settings.task_of(variation, condition), key) is None:
+        if missing_length(settings.task_of(variation, condition)):
             raise InputError(f"task.{key}: {source} has no such column. Add the key or the column.")
 
 

@@ -36,10 +36,6 @@ def read_choices(table: Table, *, start: str | float | date | None = None) -> pd
     return _check_steps(rows)
 
 
-def is_submissions(choices: pd.DataFrame) -> bool:
-    return "action" not in choices.columns
-
-
 def _check_steps(rows: Rows) -> pd.DataFrame:
     participants = rows.labels("participant", default=EVERYONE)
     conditions = rows.labels("condition", default=EVERYONE)

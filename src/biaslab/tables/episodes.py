@@ -17,6 +17,8 @@ def episode_indices(participants: Labels, conditions: Labels, episodes: Labels) 
 
     Labels that differ only in their last number go by that number; all else goes by the file.
     """
+    if all((labels == labels[0]).all() for labels in (participants, conditions, episodes)):
+        return np.zeros(len(episodes), dtype=np.int64)
     rows = pd.DataFrame(
         {"participant": natural_ranks(participants), "condition": pd.factorize(conditions)[0]}
     )
