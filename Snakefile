@@ -3,7 +3,7 @@ from pathlib import Path
 
 from biaslab.errors import InputError
 from biaslab.settings.load import load_project
-from biaslab.steps.leftovers import records_stamp, remove_leftovers
+from biaslab.steps.leftovers import products, records_stamp, remove_leftovers
 
 ROOT = Path(workflow.basedir)
 
@@ -15,23 +15,16 @@ except InputError as error:
 STUDIES = PROJECT.studies
 
 
-rule all:
-    default_target: True
-    input:
-        [f"results/{study}/summary.md" for study in STUDIES],
-        [f"results/{study}/findings.html" for study in STUDIES],
-
-
 include: "workflow/rules/common.smk"
 include: "workflow/rules/chains.smk"
 include: "workflow/rules/tradeoff.smk"
-include: "workflow/rules/hard_problems.smk"
 include: "workflow/rules/anchoring.smk"
 include: "workflow/rules/answers.smk"
 include: "workflow/rules/choices.smk"
-include: "workflow/rules/hidden_beliefs.smk"
 include: "workflow/rules/recovery.smk"
 include: "workflow/rules/design.smk"
+include: "workflow/rules/hard_problems.smk"
+include: "workflow/rules/hidden_beliefs.smk"
 include: "workflow/rules/planning_cost.smk"
 include: "workflow/rules/publish.smk"
 
@@ -41,6 +34,14 @@ for defined in workflow.rules:
         defined.input_modifier = defined.output_modifier  # unset in a rule with no input
         defined.set_input(records_stamp())
 
+PRODUCTS = products(STUDIES, [path for defined in workflow.rules for path in defined.output])
+
+
+rule all:
+    default_target: True
+    input:
+        [path for path, is_made in PRODUCTS.items() if is_made],
+
 
 onstart:
-    remove_leftovers(STUDIES, [path for defined in workflow.rules for path in defined.output])
+    remove_leftovers(STUDIES, PRODUCTS)

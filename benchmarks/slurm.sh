@@ -2,7 +2,7 @@
 # Runs sharded studies on a real one-node Slurm, and checks that their tables equal a local run's.
 #
 #   sudo apt-get install slurmctld slurmd slurm-client munge iproute2
-#   ./run pip install -c constraints.txt '.[slurm]'
+#   ./run pip install -c constraints.txt -e '.[slurm]'
 #   sudo ./run benchmarks/slurm.sh
 #
 # Slurm lives in private network, mount, host name and process namespaces. It reaches no other

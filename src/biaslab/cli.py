@@ -76,6 +76,8 @@ def _build(given: Sequence[str]) -> list[str]:
     shipped = workflow_root() / "config.yaml"
     found = Path(options.directory or ".", "config.yaml")
     files = options.configfile or ([found] if found.is_file() else [])
+    if not files and not options.config:
+        print(f"There is no {found}, so these are the shipped studies.", file=sys.stderr)
     for path in files:
         read_document(path)
     if options.set:

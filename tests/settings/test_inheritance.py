@@ -54,6 +54,21 @@ def test_other_data_do_not_inherit_the_credit_or_the_simulated_label():
     assert not study.keys() & {"source", "simulated"}
 
 
+def test_a_swapped_file_does_not_keep_the_credit_but_a_filtered_one_does():
+    mine = {"extends": "bandit"}
+    assert "source" not in resolved(swaps=[(["choices"], "theirs.csv")], mine=mine)
+    filtered = resolved(swaps=[(["choices", "where", "site"], "a")], mine=mine)
+    assert filtered["choices"] == {"path": "ours.csv", "where": {"site": "a"}}
+    assert filtered["source"] == "Us"
+
+
+def test_real_answers_on_simulated_beliefs_are_still_labelled():
+    base = {"estimates": "a.csv", "beliefs": "b.csv", "simulated": True}
+    mine = {"extends": "base", "estimates": "c.csv"}
+    assert resolved(base=base, mine=mine)["simulated"]
+    assert "simulated" not in resolved(base=base, mine={**mine, "beliefs": "d.csv"})
+
+
 def test_a_swap_reaches_inside_an_inherited_block_and_leaves_the_original():
     study = resolved(swaps=[(["task", "horizon"], 9)], mine={"extends": "bandit"})
     assert study["task"] == {"name": "prize_bandit", "horizon": 9}

@@ -61,9 +61,22 @@ def test_a_bad_config_names_the_key(user, message):
         ("studies:\n  a: {}\n  a: {}\n", "line 3: the key 'a' appears twice"),
         ("studies:\n\ta: {}\n", "line 2: .* no tabs"),
         ("", "no keys"),
+        ("a:\n  where: {id: [7, 010]}", "line 2: YAML reads 010 as 8. Put it in quotes"),
+        ("where: {load: no}", "YAML reads no as False"),
     ],
 )
 def test_bad_yaml_names_the_line(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_document(tmp_path / "mine.yaml")
+
+
+def test_an_input_must_exist_and_lie_outside_the_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    studies = {"a": {"kind": "anchoring", "estimates": "results/a/costs.csv"}}
+    with pytest.raises(InputError, match=r"studies\.a\.estimates: there is no file"):
+        load(studies=studies)
+    (tmp_path / "results/a").mkdir(parents=True)
+    (tmp_path / "results/a/costs.csv").touch()
+    with pytest.raises(InputError, match="Copy it out of results/"):
+        load(studies=studies)

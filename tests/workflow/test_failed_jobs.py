@@ -9,7 +9,7 @@ import pytest
 
 from biaslab.errors import InputError
 from biaslab.steps.job import run_step
-from biaslab.steps.leftovers import remove_leftovers
+from biaslab.steps.leftovers import products, remove_leftovers
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,6 @@ def test_only_partial_files_and_outputs_that_no_rule_makes_now_are_removed(tmp_p
         (tmp_path / "figures" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "figures" / name).touch()
     outputs = ["figures/{study,a|c}/current.png", "figures/{study,(?!)}/outdated.png"]
-    remove_leftovers(["a"], outputs)
+    remove_leftovers(["a"], products(["a"], outputs))
     left = [name for name in names if (tmp_path / "figures" / name).exists()]
     assert left == ["a/current.png", "a/users_own.png", "b/current.png"]

@@ -6,24 +6,44 @@ import yaml
 
 from biaslab.errors import InputError
 
+_BLOCKS_OF_TEXT = ("where", "columns", "actions")
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """YAML keeps the last of two equal keys, which would drop a study or a prior in silence."""
+
+class _StrictLoader(yaml.SafeLoader):
+    """Refuses what YAML would change in silence: repeated keys, and text such as 010 or no."""
 
     def compose_mapping_node(self, anchor: dict[object, yaml.Node]) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if str(key.value) in seen:
-                problem = f"the key {key.value!r} appears twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                raise _fault(key, f"the key {key.value!r} appears twice. Remove or rename one.")
             seen.add(str(key.value))
+            if key.value in _BLOCKS_OF_TEXT and isinstance(value, yaml.MappingNode):
+                for _, text in value.value:
+                    _check_text(text)
         return node
+
+
+def _check_text(node: yaml.Node) -> None:
+    if isinstance(node, yaml.SequenceNode):
+        for part in node.value:
+            _check_text(part)
+    elif node.tag.endswith((":int", ":float", ":bool")):
+        read = str(yaml.safe_load(node.value))
+        if read.lower() != node.value.lower():
+            raise _fault(node, f"YAML reads {node.value} as {read}. Put it in quotes.")
+
+
+def _fault(node: yaml.Node, message: str) -> InputError:
+    return InputError(f"line {node.start_mark.line + 1}: {message}")
 
 
 def read_document(path: Path) -> dict[str, object]:
     try:
-        document = yaml.load(path.read_text(encoding="utf-8-sig"), _UniqueKeyLoader)
+        document = yaml.load(path.read_text(encoding="utf-8-sig"), _StrictLoader)
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from biaslab.errors import InputError, suggest
-from biaslab.settings.base import Provenance
 
 Block = dict[str, object]
 Swap = tuple[Sequence[str], object]
@@ -28,7 +27,11 @@ class WrittenStudies:
             loop = " → ".join([*via, name])
             raise InputError(f"studies.{name}: the studies {loop} form a loop. Break it.")
         study = self._inherit(self.blocks[name], f"studies.{name}", (*via, name))
-        for keys, value in self.swaps.get(name, ()):
+        swaps = self.swaps.get(name, ())
+        study = _without_provenance(
+            study, {k[0] for k, _ in swaps if list(k[1:]) in ([], ["path"])}
+        )
+        for keys, value in swaps:
             study = _swapped(study, keys, value)
         return study
 
@@ -42,9 +45,7 @@ class WrittenStudies:
             own["study"] = self._inherit(subject, f"{key}.study", via)
         parent = own.pop("extends", None)
         inherited = {} if parent is None else self._named(str(parent), f"{key}.extends", via)
-        if own.keys() & _DATA_KEYS:
-            inherited = {k: v for k, v in inherited.items() if k not in Provenance.model_fields}
-        return _merged(inherited, own, key)
+        return _merged(_without_provenance(inherited, set(own)), own, key)
 
     def _named(self, name: str, key: str, via: tuple[str, ...]) -> Block:
         shipped = self.fallback.blocks if self.fallback else {}
@@ -55,6 +56,14 @@ class WrittenStudies:
             hint = suggest(name, dict.fromkeys([*self.blocks, *shipped]))
             raise InputError(f"{key}: there is no study {name!r}. {hint}")
         return self.resolve(name, via)
+
+
+def _without_provenance(study: Block, replaced: set[str]) -> Block:
+    """Other data get neither the credit nor, unless simulated beliefs stay, the label."""
+    if not replaced & _DATA_KEYS:
+        return study
+    dropped = {"source"} if "beliefs" in study.keys() - replaced else {"source", "simulated"}
+    return {key: value for key, value in study.items() if key not in dropped}
 
 
 def _merged(inherited: Block, own: Block, key: str, inside: tuple[str, ...] = ()) -> Block:
@@ -74,7 +83,9 @@ def _merged(inherited: Block, own: Block, key: str, inside: tuple[str, ...] = ()
 
 
 def _swapped(block: object, keys: Sequence[str], value: object) -> Block:
-    changed = dict(block) if isinstance(block, Mapping) else {}
+    # Only a file may be written as one word and also have keys.
+    as_file: Block = {"path": block} if isinstance(block, str) else {}
+    changed = dict(block) if isinstance(block, Mapping) else as_file
     if len(keys) > 1:
         changed[keys[0]] = _swapped(changed.get(keys[0]), keys[1:], value)
     elif value is None and keys[0] in changed:

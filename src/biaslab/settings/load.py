@@ -70,10 +70,9 @@ def _checked(written: object, root: Path, user: dict[str, object], swaps: object
     else:
         studies = WrittenStudies(blocks, None, study_swaps)
     _check_names(list(studies.blocks), list(study_swaps))
-    return Project(
-        seed=own.seed if user else shipped.seed,
-        studies={name: _typed(name, studies.resolve(name)) for name in studies.blocks},
-    )
+    typed = {name: _typed(name, studies.resolve(name)) for name in studies.blocks}
+    _check_files(typed)
+    return Project(own.seed if user else shipped.seed, typed)
 
 
 def _parse_swaps(swaps: object, top: dict[str, object]) -> dict[str, list[Swap]]:
@@ -137,14 +136,22 @@ def _typed(name: str, block: Mapping[str, object]) -> Settings:
         )
     if not isinstance(kind, str) or kind not in KINDS:
         raise InputError(f"{key}.kind: {kind!r} is not a kind of study. {suggest(kind, KINDS)}")
-    study = validated(KINDS[kind], block, key)
-    for where, path in files_in(study, key):
+    return validated(KINDS[kind], block, key)
+
+
+def _check_files(studies: Mapping[str, Settings]) -> None:
+    rebuilt = {Path("results", name).resolve() for name in studies}
+    for key, path in files_in(studies, "studies"):
         if not path.is_file():
             raise InputError(
-                f"{where}: there is no file {str(path)!r}. "
+                f"{key}: there is no file {str(path)!r}. "
                 f"Check the path; a relative one starts at {Path.cwd()}."
             )
-    return study
+        if rebuilt.intersection(path.resolve().parents):
+            raise InputError(
+                f"{key}: {str(path)!r} lies among the results that this run may overwrite. "
+                "Copy it out of results/, and name the copy."
+            )
 
 
 def files_in(settings: object, key: str = "") -> Iterator[tuple[str, Path]]:

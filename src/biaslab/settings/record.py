@@ -2,6 +2,7 @@
 
 import json
 import platform
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -23,9 +24,14 @@ def record_of(study: Settings, seed: int) -> Record:
     text = study.model_dump_json(exclude_none=True)
     for _, path in files_in(study):
         text = text.replace(_quoted(path), _quoted(Path(path.name)))
-    versions = {"biaslab": __version__, "python": platform.python_version()}
-    versions.update((library, version(library)) for library in _LIBRARIES)
-    return Record(seed=seed, study=json.loads(text), versions=versions)
+    return Record(seed=seed, study=json.loads(text), versions=versions())
+
+
+@cache
+def versions() -> dict[str, str]:
+    """The software that decides the results. Every job reruns when one changes."""
+    libraries = {library: version(library) for library in _LIBRARIES}
+    return {"biaslab": __version__, "python": platform.python_version(), **libraries}
 
 
 def _quoted(path: Path) -> str:

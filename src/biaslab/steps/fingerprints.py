@@ -5,6 +5,8 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+from biaslab.settings.record import versions
+
 _SOURCE = Path(__file__).parents[2]
 
 
@@ -20,14 +22,14 @@ def file_hash(path: Path) -> str:
 
 @cache
 def code_hash(module: str) -> str:
-    """A hash of the module and of all that it imports from this package, however indirectly."""
+    """A hash of the module, of all that it imports from this package, and of the versions."""
     reached: set[str] = set()
     waiting = {module}
     while waiting:
         reached |= waiting
         waiting = {name for one in waiting for name in _imports(one)} - reached
     hashes = [file_hash(path) for name in sorted(reached) if (path := _source_of(name))]
-    return text_hash(" ".join(hashes))
+    return text_hash(" ".join([*hashes, *versions().values()]))
 
 
 def _source_of(module: str) -> Path | None:

@@ -1,7 +1,7 @@
-"""Keeps results that Snakemake would not look at again from passing as current."""
+"""Keeps results that Snakemake would not look at again from going stale or missing."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from biaslab.steps.wiring import STATE
@@ -20,23 +20,23 @@ def records_stamp() -> str:
     return str(stamp)
 
 
-def remove_leftovers(studies: Collection[str], outputs: Iterable[str]) -> None:
-    """Remove what killed jobs left, and files that a rule once made and none makes now.
+def products(studies: Collection[str], outputs: Iterable[str]) -> dict[str, bool]:
+    """Each table and figure that any study could have, and whether a rule makes it for this one.
 
     `outputs` are the rules' output patterns, such as `figures/{study,a|b}/costs.png`.
     """
-    makers: dict[tuple[str, str], list[str]] = {}
+    is_made: dict[str, bool] = {}
     for pattern in outputs:
         if parts := re.fullmatch(r"(results|figures)/\{study,([^{}]*)\}/([^{}]+)", pattern):
-            makers.setdefault((parts[1], parts[3]), []).append(parts[2])
-    for study in studies:
-        for folder in ("results", "figures"):
-            for partial in Path(folder, study).rglob(".partial.*"):
-                partial.unlink(missing_ok=True)
-        for (folder, name), constraints in makers.items():
-            if not _matches_any(study, constraints):
-                Path(folder, study, name).unlink(missing_ok=True)
+            for study in studies:
+                path = f"{parts[1]}/{study}/{parts[3]}"
+                is_made[path] = is_made.get(path) or bool(re.fullmatch(parts[2], study))
+    return is_made
 
 
-def _matches_any(study: str, constraints: Sequence[str]) -> bool:
-    return any(re.fullmatch(constraint, study) for constraint in constraints)
+def remove_leftovers(studies: Collection[str], products: dict[str, bool]) -> None:
+    """Remove what killed jobs left, and files that a rule once made and none makes now."""
+    folders = [Path(top, study) for top in ("results", "figures") for study in studies]
+    partial = [path for folder in folders for path in folder.rglob(".partial.*")]
+    for path in [*partial, *(Path(path) for path, is_made in products.items() if not is_made)]:
+        path.unlink(missing_ok=True)

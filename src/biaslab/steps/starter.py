@@ -8,7 +8,8 @@ from biaslab.settings.schema import schema_text
 
 def write_starter(example: Path, folder: Path) -> list[str]:
     """Copy the example's files and add the schema. Never overwrites. Returns the names."""
-    contents = {path.name: path.read_bytes() for path in sorted(example.iterdir())}
+    files = sorted(path for path in example.iterdir() if path.is_file())
+    contents = {path.name: path.read_bytes() for path in files}
     contents["config.schema.json"] = schema_text().encode()
     for name in contents:
         if (folder / name).exists():
