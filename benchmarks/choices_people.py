@@ -2,7 +2,7 @@
 
     python benchmarks/choices_people.py [guan_2020_bandit.csv]
 
-Each size is one run of the workflow on two cores, up to each person's tables. Without a file,
+Each size is one run of the whole workflow on two cores, group and figures too. Without a file,
 and for the larger size, the people are simulated in the design of Guan et al. (2020).
 """
 
@@ -70,7 +70,7 @@ def build(choices):
         folder = Path(name)
         choices.to_csv(folder / "choices.csv", index=False)
         (folder / "mine.yaml").write_text(yaml.safe_dump({"studies": {"fit": STUDY}}))
-        targets = [f"results/fit/{table}.csv" for table in ("series", "choice_probabilities")]
+        targets = ["results/fit/summary.md"]
         command = [sys.executable, "-m", "snakemake", *targets, "-c2", "-s", ROOT / "Snakefile"]
         command += ["-d", folder, "--configfile", folder / "mine.yaml", "--quiet", "all"]
         start = time.perf_counter()

@@ -245,3 +245,10 @@ def test_a_long_fit_reports_its_progress():
     fit_model(model, everyone, Fitting(), progress=lambda *call: calls.append(call))
     assert len(calls) > 1
     assert calls[-1] == (2000, 2000)
+
+
+def test_an_update_bound_is_no_bias_where_nothing_can_be_learned():
+    priors = {"utility": {"reward": 2}, "alpha": 1, "update_bound": [1, np.inf]}
+    certain = fit(procrastination(3), frame("action wait"), **priors)
+    uncertain = fit(bernoulli_bandit(5), frame("action arm0"), **priors)
+    assert [quantity(one, "p_biased")[0] for one in (certain, uncertain)] == approx([0, 0.5])

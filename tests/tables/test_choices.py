@@ -144,3 +144,14 @@ def test_open_university_submissions_match_the_counts_of_the_source(shared_data)
     lateness = np.sign(choices["day"] - choices["deadline"])
     assert lateness.value_counts().to_dict() == {-1: 3440, 0: 2552, 1: 1299}
     assert lateness.isna().sum() == 2022
+
+
+def test_a_lost_action_is_not_skipped_where_order_gives_the_step():
+    with pytest.raises(InputError, match=r"line 4.*a row with no action"):
+        read_choices(pd.DataFrame({"action": ["wait", None, "work"]}))
+    assert len(read_choices(pd.DataFrame({"action": ["wait", "work", None]}))) == 2
+
+
+def test_rewards_may_be_true_or_false():
+    choices = pd.DataFrame({"action": "a", "reward": [True, False, "TRUE"]})
+    assert read_choices(choices)["reward"].tolist() == [1, 0, 1]

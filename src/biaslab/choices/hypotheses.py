@@ -139,14 +139,18 @@ class Hypotheses:
         posterior = np.add.reduceat(on_axis[..., order], starts, axis=-1)
         return Axis(values, prior, parameter.ordered), posterior
 
-    def is_biased(self, horizon: int) -> Bools:
+    def is_biased(self, horizon: int, learns: bool = True) -> Bools:
         """Present-biased or myopic. Exponential discounting is a consistent preference."""
-        return (self.column("discount") > 0) | (self.column("beta") < 1) | self.is_myopic(horizon)
+        present_biased = (self.column("discount") > 0) | (self.column("beta") < 1)
+        return present_biased | self.is_myopic(horizon, learns)
 
-    def is_myopic(self, horizon: int) -> Bools:
-        """A bound that no episode of this horizon reaches changes nothing, so it is no bias."""
+    def is_myopic(self, horizon: int, learns: bool = True) -> Bools:
+        """A bound that no episode of this horizon reaches changes nothing, so it is no bias.
+
+        Nor does an update bound, unless an outcome can tell the agent something.
+        """
         biased = (self.column("reward_bound") < horizon - 1) | (self.column("planning_cost") > 0)
         # A sophisticated agent knows that it will go on learning, whatever its update bound.
         is_naive = self.column("sophisticated") == 0
-        biased |= is_naive & (self.column("update_bound") < horizon - 1)
+        biased |= learns & is_naive & (self.column("update_bound") < horizon - 1)
         return biased

@@ -25,7 +25,7 @@ def followed(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> dict[str
             values[f"p_{name}_finite"] = finite.astype(float)
             values[f"{name} is infinite"] = (~finite).astype(float)
     if hypotheses.model.rule == "planner":
-        values["p_biased"] = hypotheses.is_biased(trials.horizon).astype(float)
+        values["p_biased"] = hypotheses.is_biased(trials.horizon, trials.learns).astype(float)
     task = trials.tasks.usual
     can_predict = trials.tasks.has_deadline and hypotheses.model.rule not in REWARD_RULES
     if isinstance(task, Procrastination) and can_predict:

@@ -12,6 +12,7 @@ from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.policies import policy_of
 from biaslab.choices.trials import Trials
 from biaslab.errors import InputError
+from biaslab.prose import counted
 from biaslab.settings.choices import ROWS_FOR_THE_GRID, Limits
 from biaslab.settings.model_checks import find_task_fault
 
@@ -134,8 +135,9 @@ def _check_limits(hypotheses: Hypotheses, trials: Trials, limits: Limits, scorer
     fewer = f"Give the priors fewer values ({largest})" if axes else "Use fewer choices"
     if (kept := (rows + ROWS_FOR_THE_GRID) * size) > limits.likelihood_limit:
         raise InputError(
-            f"{size:,} hypotheses for {len(trials.people):,} people make {kept:,} likelihoods "
-            f"({kept * 8 / 1e9:.2g} GB), over the limit of {limits.likelihood_limit:,.0f}. "
+            f"{size:,} hypotheses for {counted(len(trials.people), 'participant')} make {kept:,} "
+            f"likelihoods ({kept * 8 / 1e9:,.1f} GB), "
+            f"over the limit of {limits.likelihood_limit:,.0f}. "
             f"{fewer}, or raise `likelihood_limit`."
         )
     work = len(trials) * size

@@ -74,6 +74,11 @@ class Trials:
         unit = pd.factorize(self.person * (condition.max() + 1) + condition)[0]
         return np.asarray(unit, dtype=np.int64)
 
+    @property
+    def learns(self) -> bool:
+        """Whether an outcome can tell anyone anything."""
+        return any(stage.walk.situations.graph.learns for stage in self.stages)
+
     def fault(self, row: int, problem: str) -> InputError:
         return _fault(self.table, row, problem)
 
@@ -112,7 +117,7 @@ def follow(
     else:
         meanings = {label: name for name, labels in (actions or {}).items() for label in labels}
         table = choices.assign(action=choices["action"].replace(meanings)) if meanings else choices
-    stages = list(_stages(table, tasks))
+    stages = list(_stages(table, tasks, can_relabel=actions is not None))
     action = np.empty(len(table), dtype=np.int64)
     menu = np.empty((len(table), len(tasks.usual.actions)), dtype=bool)
     for stage in stages:
@@ -168,7 +173,7 @@ def late_days_of(choices: pd.DataFrame, tasks: Tasks) -> Ints:
     return choices["condition"].map(days).to_numpy(np.int64)
 
 
-def _stages(table: pd.DataFrame, tasks: Tasks) -> Iterator[Stage]:
+def _stages(table: pd.DataFrame, tasks: Tasks, can_relabel: bool) -> Iterator[Stage]:
     conditions = table["condition"].to_numpy(object)
     deadline = table["deadline"].to_numpy(np.int64) if "deadline" in table else None
     own_task = np.zeros(len(table), dtype=np.int64)
@@ -183,7 +188,7 @@ def _stages(table: pd.DataFrame, tasks: Tasks) -> Iterator[Stage]:
             faults.append((int(rows[error.position]), error.problem))
     if faults:
         row, problem = min(faults)
-        if table["action"].iloc[row] not in tasks.usual.actions:
+        if can_relabel and table["action"].iloc[row] not in tasks.usual.actions:
             problem += " To keep your own labels, list them under `actions`."
         raise _fault(table, row, problem)
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from biaslab.plots.style import Color, colors, panels
 
 VARIED = {"horizon": "Horizon (actions)", "deadline": "Deadline (day)", "late_days": "Late days"}
+_LABEL_WIDTH = 22
 _LABELS = {
     "alpha": "Precision α (per unit of utility)",
     "discount": "Discount rate k (per step)",
@@ -38,10 +39,12 @@ _LABELS = {
 
 
 def label_of(quantity: str) -> str:
-    if quantity.startswith("belief_"):
-        return wrapped(f"Belief in {quantity.removeprefix('belief_')}")
-    label = _LABELS.get(quantity) or f"Utility of {quantity}"
-    return label.replace(" (", "\n(") if quantity in _LABELS and len(label) > 22 else wrapped(label)
+    if quantity in _LABELS:
+        label = _LABELS[quantity]
+        return label.replace(" (", "\n(") if len(label) > _LABEL_WIDTH else label
+    world = quantity.removeprefix("belief_")
+    label = f"Utility of {quantity}" if world == quantity else f"Belief in {world}"
+    return wrapped(label, _LABEL_WIDTH)
 
 
 def is_probability(quantity: str) -> bool:
@@ -57,10 +60,13 @@ def model_colors(models: Iterable[str]) -> dict[str, Color]:
     return dict(zip(names, colors(len(names)), strict=True))
 
 
-def flowing_panels(count: int, size: tuple[float, float] = (3.0, 2.4)) -> tuple[Figure, list[Axes]]:
+def flowing_panels(
+    count: int, size: tuple[float, float] = (3.0, 2.4), share_y: bool = False
+) -> tuple[Figure, list[Axes]]:
     """This many panels, in rows that are as full as can be."""
     columns = 2 if count == 4 else min(count, 3 if count <= 9 else 4)
-    figure, axes = panels(math.ceil(count / columns), columns, size if count > 1 else (5.6, 3.0))
+    size = size if count > 1 else (5.6, 3.0)
+    figure, axes = panels(math.ceil(count / columns), columns, size, share_y=share_y)
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from biaslab.arrays import Floats
 from biaslab.plots.choice_labels import (
     flowing_panels,
     label_of,
@@ -74,10 +75,18 @@ def _posteriors(marginals: pd.DataFrame, palette: dict[str, Color]) -> Figure:
 
 def _estimates(estimates: pd.DataFrame, palette: dict[str, Color], level: float) -> Figure:
     groups = estimates.groupby(["model", "parameter"], sort=False)
-    figure, axes = flowing_panels(len(groups), (2.7, 2.3))
+    people = estimates["participant"].unique().tolist()
+    named = people if len(people) <= _MOST_NAMED else []
+    height = max(1.6, 1.0 + 0.17 * len(named)) if named else 2.3
+    figure, axes = flowing_panels(len(groups), (2.7, height), share_y=True)
     for panel, ((model, name), rows) in zip(axes, groups, strict=True):
-        _caterpillar(panel, rows, palette[str(model)])
-        panel.set(title=wrapped(str(model)), ylabel=label_of(str(name)))
+        _caterpillar(panel, rows, palette[str(model)], named)
+        # A title at a set height spares the layout from measuring the axes again.
+        panel.set_title(wrapped(str(model)), y=1.0)
+        panel.set_xlabel(label_of(str(name)))
+    if named:
+        _name_rows(axes[0], _shortened(named))
+    figure.supylabel("Participant" if named else "People, in order of estimate", size="medium")
     handles = [Line2D([], [], color=GREY, marker="o", linestyle=""), Patch(color=GREY, alpha=0.3)]
     labels = ["Posterior mean (median on an axis with ∞)", f"{level * 100:g}% credible interval"]
     if np.isfinite(estimates["mean"]).all():
@@ -87,37 +96,46 @@ def _estimates(estimates: pd.DataFrame, palette: dict[str, Color], level: float)
     return figure
 
 
-def _caterpillar(panel: Axes, rows: pd.DataFrame, color: Color) -> None:
+def _caterpillar(panel: Axes, rows: pd.DataFrame, color: Color, named: list[str]) -> None:
+    """A row per person: in the order of `named`, or without names in that of the estimates."""
     has_infinity = bool(np.isinf(rows[["mean", "high"]].to_numpy()).any())
     centre = "median" if has_infinity else "mean"
     rows = rows.sort_values([centre, "low", "high"])
     values = rows[[centre, "low", "high"]].to_numpy().T
     largest = values[np.isfinite(values)].max(initial=1.0)
     middle, low, high = np.where(np.isinf(values), 1.25 * largest, values)
-    at = np.arange(1, len(rows) + 1)
-    if len(rows) <= _MOST_NAMED:
-        panel.vlines(at, low, high, color=color, alpha=0.3, linewidth=5)
-        _name_people(panel, rows["participant"].tolist())
+    if named:
+        at = pd.Index(named).get_indexer(rows["participant"])
+        panel.hlines(at, low, high, color=color, alpha=0.3, linewidth=5)
     else:
-        edges = np.arange(len(rows) + 1) + 0.5
-        panel.stairs(high, edges, baseline=low, fill=True, color=color, alpha=0.3, linewidth=0)
-        panel.set_xlabel("People, in order of estimate")
-        panel.use_sticky_edges = False
-    panel.plot(at, middle, "o", color=color, markersize=max(1.0, 4 - np.log10(len(rows))))
+        at = np.arange(1, len(rows) + 1)
+        panel.fill_betweenx(*_steps(low, high), color=color, alpha=0.3, linewidth=0)
+    panel.plot(middle, at, "o", color=color, markersize=max(1.0, 4 - np.log10(len(rows))))
     if np.isfinite(prior_mean := rows["prior_mean"].iloc[0]):
-        panel.axhline(prior_mean, color=GREY, linestyle=":", linewidth=1)
+        panel.axvline(prior_mean, color=GREY, linestyle=":", linewidth=1)
     if has_infinity:
         marks = MaxNLocator(5, integer=True).tick_values(0, largest)
         ticks = [tick for tick in marks if 0 <= tick <= largest]
-        panel.set_yticks([*ticks, 1.25 * largest], [*(f"{tick:g}" for tick in ticks), "∞"])
-        panel.set_ylim(-0.06 * largest, 1.32 * largest)
+        panel.set_xticks([*ticks, 1.25 * largest], [*(f"{tick:g}" for tick in ticks), "∞"])
+        panel.set_xlim(-0.06 * largest, 1.32 * largest)
     elif 0 < 100 * low.min() <= high.max():
-        log_axis(panel, "y")
+        log_axis(panel, "x")
+        panel.minorticks_off()
+
+
+def _steps(low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
+    """The outline of a bar per person, from 1 on. `Axes.stairs` is slow for thousands."""
+    edges = np.repeat(np.arange(len(low) + 1) + 0.5, 2)[1:-1]
+    return edges, np.repeat(low, 2), np.repeat(high, 2)
+
+
+def _shortened(people: list[str]) -> list[str]:
+    return [name if len(name) <= 16 else f"{name[:7]}…{name[-8:]}" for name in people]
 
 
 def _name_people(panel: Axes, people: list[str]) -> None:
-    names = [name if len(name) <= 16 else f"{name[:7]}…{name[-8:]}" for name in people]
-    is_crowded = max(map(len, names)) * len(names) > 26
+    names = _shortened(people)
+    is_crowded = max(map(len, names)) * len(names) > 40
     panel.set_xticks(range(1, len(names) + 1), names, rotation=90 if is_crowded else 0)
     panel.set(xlabel="Participant", xlim=(0.5, len(names) + 0.5))
 
@@ -142,7 +160,7 @@ def model_evidence(comparison: pd.DataFrame, held_out: pd.DataFrame) -> Figure:
     return figure
 
 
-def _name_models(panel: Axes, names: list[str]) -> None:
+def _name_rows(panel: Axes, names: list[str]) -> None:
     panel.set_yticks(range(len(names)), names)
     panel.set_ylim(len(names) - 0.5, -0.5)
 
@@ -151,7 +169,7 @@ def _one_person(panel: Axes, comparison: pd.DataFrame, palette: dict[str, Color]
     shares = comparison["model_probability"]
     bars = panel.barh(range(len(shares)), shares, height=0.6, color=list(palette.values()))
     panel.bar_label(bars, fmt="%.3f", padding=3)
-    _name_models(panel, [wrapped(model) for model in palette])
+    _name_rows(panel, [wrapped(model) for model in palette])
     panel.set(xlabel="Probability of the model", xlim=(0, 1.16), xticks=np.linspace(0, 1, 6))
 
 
@@ -160,7 +178,7 @@ def _everyone(panel: Axes, comparison: pd.DataFrame, palette: dict[str, Color]) 
     order = np.lexsort((-shares.max(axis=1), shares.argmax(axis=1), ~shares.any(axis=1)))
     edges, floor = np.arange(len(shares) + 1) + 0.5, np.zeros(len(shares))
     for own, color in zip(shares[order].T, palette.values(), strict=True):
-        panel.stairs(floor + own, edges, baseline=floor, fill=True, color=color, linewidth=0)
+        panel.fill_between(*_steps(floor, floor + own), color=color, linewidth=0)
         floor = floor + own
     panel.set(xlabel="People, by their likeliest model", ylabel="Probability of the model")
     panel.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
@@ -180,5 +198,5 @@ def _scores(panel: Axes, scores: pd.DataFrame, palette: dict[str, Color]) -> Non
         panel.plot(finite, rank + spread, "o", color=color, ms=size, alpha=alpha, mew=0)
         ruled_out = len(own) - len(finite)
         names.append(wrapped(model) + (f"\n({ruled_out:,} at −∞)" if ruled_out else ""))
-    _name_models(panel, names)
+    _name_rows(panel, names)
     panel.set_xlabel("Held-out log score (nats per choice)")

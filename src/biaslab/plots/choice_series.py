@@ -69,7 +69,8 @@ def _draw(panel: Axes, trends: pd.DataFrame, quantity: str, varied: list[str]) -
         if rows["median"].isna().all():
             continue
         color, rank = palette[str(model)], list(palette).index(str(model))
-        panel.fill_between(rows[x], rows["low"], rows["high"], color=color, alpha=0.15, linewidth=0)
+        if rows["participants"].max() > 1:
+            panel.fill_between(rows[x], rows["low"], rows["high"], color=color, alpha=0.15, lw=0)
         (line,) = panel.plot(
             rows[x],
             rows["median"],

@@ -1,5 +1,6 @@
 """Checks a table of choices, which has a row per step or a row per submission."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
+from biaslab.tables.cells import Column
 from biaslab.tables.episodes import episode_indices
 from biaslab.tables.layout import Layout
 from biaslab.tables.reader import Table, read_rows
@@ -22,6 +24,7 @@ STEPS = Layout(
     ),
     labels=("action", "participant", "condition", "episode", "next_state"),
 )
+_TRUTH = {"true": "1", "false": "0"}
 
 
 def read_choices(table: Table, *, start: str | float | date | None = None) -> pd.DataFrame:
@@ -53,7 +56,7 @@ def _check_steps(rows: Rows) -> pd.DataFrame:
     if rows.has("next_state"):
         columns["next_state"] = rows.labels("next_state", blank_ok=True)
     if rows.has("reward"):
-        columns["reward"] = rows.numbers("reward", blank_ok=True)
+        columns["reward"] = _rewards(rows)
     for name, least in (("deadline", 0), ("horizon", 1)):
         if rows.has(name):
             columns[name] = _per_episode(rows, name, least, indices)
@@ -63,6 +66,7 @@ def _check_steps(rows: Rows) -> pd.DataFrame:
 def _steps(rows: Rows, indices: Ints, episodes: Labels) -> Ints:
     """Each row's step, from 0. Without a `step` column, the order of the rows gives it."""
     if not rows.has("step"):
+        _refuse_blank_rows(rows)
         return np.asarray(pd.Series(indices).groupby(indices).cumcount(), dtype=np.int64)
     written = rows.whole_numbers("step", least=0).astype(np.int64)
     # One origin for the whole table, or a lost step 0 would pass for counting from 1.
@@ -94,6 +98,23 @@ def _steps(rows: Rows, indices: Ints, episodes: Labels) -> Ints:
         ),
     )
     return written - origin
+
+
+def _refuse_blank_rows(rows: Rows) -> None:
+    """With nothing to place the rows, a blank one is a lost action or the end of an episode."""
+    if not (rows.filtered or any(map(rows.has, ("participant", "condition", "episode")))):
+        rows.refuse(
+            np.diff(rows.lines, prepend=rows.lines[0]) > 1,
+            "a row with no action comes before this one, so its step is unknown. Fill that row "
+            "in, remove it, or add the columns `episode` and `step`.",
+        )
+
+
+def _rewards(rows: Rows) -> Floats:
+    column = rows.columns["reward"]
+    cells = [_TRUTH.get(str(cell).lower(), cell) for cell in column.distinct]
+    numeric = replace(rows, columns={**rows.columns, "reward": Column(cells, column.codes)})
+    return numeric.numbers("reward", blank_ok=True)
 
 
 def _per_episode(rows: Rows, name: str, least: int, indices: Ints) -> Ints:

@@ -21,7 +21,7 @@ def explanation_table(
         {
             "favourite": _favourites(hypotheses, task),
             "alpha": hypotheses.column("alpha"),
-            "bias": _biases(hypotheses, horizon),
+            "bias": _biases(hypotheses, horizon, learns=len(task.worlds) > 1),
         }
     )
     groups = kinds.groupby(list(kinds))
@@ -47,13 +47,13 @@ def _favourites(hypotheses: Hypotheses, task: Gridworld) -> list[str]:
     return [*np.where(is_best.sum(axis=0) > 1, TIE, labels[is_best.argmax(axis=0)])]
 
 
-def _biases(hypotheses: Hypotheses, horizon: int) -> list[str]:
+def _biases(hypotheses: Hypotheses, horizon: int, learns: bool) -> list[str]:
     column = hypotheses.column
     discounts, foresees = (column("discount") > 0) | (column("beta") < 1), column("sophisticated")
     has: dict[str, Bools] = {
         "naive": discounts & (foresees == 0),
         "sophisticated": discounts & (foresees > 0),
-        "myopic": hypotheses.is_myopic(horizon),
+        "myopic": hypotheses.is_myopic(horizon, learns),
     }
     if hypotheses.model.belief:
         is_known = "belief_open" in hypotheses.parameters
