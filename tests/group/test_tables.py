@@ -126,6 +126,7 @@ def test_counts_weigh_real_and_simulated_assignments():
     counts = pd.DataFrame({"deadline": [2, 2, 0], "day": [2, None, 1], "count": [6, 2, 2]})
     trials = trials_of(counts, procrastination(2))
     table = beside(model(rule="constant_chance", work_chance=0.5), trials).loc["worked_by_day"]
+    assert list(table.index) == [-2, -1, 0, 1]
     assert_allclose(table["observed"][[-1, 0, 1]], [0, 0.6, 0.8])
     on_paper = [0.8 * 3 / 4, 0.8 * 7 / 8 + 0.2 / 2, 0.8 * 15 / 16 + 0.2 * 3 / 4]
     assert_allclose(table["simulated"][[-1, 0, 1]], on_paper, atol=0.015)

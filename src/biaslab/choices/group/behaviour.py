@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from biaslab.agents.procrastination import Procrastination
 from biaslab.agents.simulate import simulate
 from biaslab.arrays import Floats, Ints
 from biaslab.choices.fit import Fit
@@ -34,6 +35,10 @@ class Behaviour:
             trials.table["condition"].iloc[self._first]
         )
         tallies = self._tally(self._real_events(), self._count, self._person)
+        # Steps count from the deadline, and days before every task's start would only be clutter.
+        tasks = [stage.task for stage in trials.stages]
+        longest = max((t.deadline for t in tasks if isinstance(t, Procrastination)), default=0)
+        tallies = tallies[tallies["step"] >= -longest]
         self._observed = {name: shares(rows, level) for name, rows in self._by_condition(tallies)}
 
     def beside(
@@ -85,7 +90,9 @@ class Behaviour:
 
     def _real_events(self) -> Iterator[Events]:
         trials = self._trials
-        reward = trials.table.get("reward", pd.Series(np.nan, trials.table.index)).to_numpy(float)
+        reward = np.full(len(trials), np.nan)
+        if "reward" in trials.table:
+            reward[:] = trials.table["reward"].to_numpy(float)
         for stage in trials.stages:
             rows = stage.rows
             actions = Actions(
