@@ -2,8 +2,10 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import pandas as pd
+from pydantic import Field
 
 from biaslab.agents.agent import Agent as Agent
 from biaslab.agents.bernoulli_bandit import bernoulli_bandit as bernoulli_bandit
@@ -17,11 +19,16 @@ from biaslab.choices.notebook import posterior_series as posterior_series
 from biaslab.choices.play import imagined_plan as imagined_plan
 from biaslab.choices.play import simulate as simulate
 from biaslab.errors import InputError as InputError
-from biaslab.settings.anchoring import AnchoringModel
+from biaslab.settings.anchoring import AnchoringFit, AnchoringModel
 from biaslab.settings.messages import validated
 from biaslab.settings.tradeoff import Chain
 from biaslab.steps.anchoring_data import load_experiment
 from biaslab.tables.task import read_task as read_task
+
+
+class _CostFit(AnchoringModel):
+    resamples: Annotated[int, AnchoringFit.model_fields["resamples"]]
+    seed: Annotated[int, Field(ge=0)]
 
 
 def chain_trace(
@@ -56,9 +63,10 @@ def fit_cost_ratio(
     written = {"units": units, "scale": scale, "summary": summary, "belief_sd": belief_sd}
     optional = {"proposal_sd": proposal_sd, "outliers": outliers}
     given = {key: value for key, value in optional.items() if value is not None}
-    experiment = load_experiment(estimates, beliefs, validated(AnchoringModel, written | given))
+    model = validated(_CostFit, {**written, **given, "resamples": resamples, "seed": seed})
+    experiment = load_experiment(estimates, beliefs, model)
     if len(experiment.excluded):
         counts = experiment.excluded["reason"].value_counts()
         reasons = ", ".join(f"{count:,} ({reason})" for reason, count in counts.items())
         warnings.warn(f"Rows of the estimates were left out: {reasons}.", stacklevel=2)
-    return cost_table(experiment, resamples, seed)
+    return cost_table(experiment, model.resamples, model.seed)
