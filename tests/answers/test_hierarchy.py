@@ -10,6 +10,7 @@ from biaslab.anchoring.answers.likelihood import log_likelihood
 from biaslab.anchoring.answers.people import Sample
 from biaslab.anchoring.answers.priors import grid_of
 from biaslab.anchoring.answers.simulate import simulate_answers
+from biaslab.errors import InputError
 from biaslab.settings.answers import AnswerPriors
 
 VALUES, NOISES, LAPSES = np.array([0.0, 2.0, 6.0]), np.array([0.1, 0.6]), np.array([0.01, 0.2])
@@ -66,3 +67,10 @@ def test_samples_fitted_together_give_what_they_give_alone():
 def test_an_absurd_answer_leaves_a_finite_evidence():
     sample = Sample(DESIGN, np.r_[ANSWERS[:4], 1e300], np.arange(5))
     assert np.isfinite(fit_model("fixed_iterations", GRID, sample).log_evidence)
+
+
+def test_a_fit_that_would_take_gigabytes_is_refused():
+    many = np.linspace(0.01, 1, 200)
+    sample = Sample(Design.of(np.ones(7000)), np.linspace(0, 1, 7000), np.arange(7000))
+    with pytest.raises(InputError, match=r"7,000 different answers .* 2.2 GB. Round"):
+        fit_model("linear_pull", hypotheses(many, np.zeros(1), many, LAPSES), sample)

@@ -4,8 +4,10 @@ import pytest
 from support.anchoring import BELIEFS, experiment, simulate
 
 from biaslab.anchoring.answers import results
+from biaslab.anchoring.answers.hierarchy import fit_model
 from biaslab.anchoring.answers.predicted import distribution_table
-from biaslab.anchoring.answers.study import MODELS, fit_conditions
+from biaslab.anchoring.answers.refits import BeliefDraws, refits
+from biaslab.anchoring.answers.study import MODELS, fit_conditions, sample_of
 from biaslab.anchoring.answers.summary import section
 from biaslab.plots.answers import answer_distributions
 from biaslab.settings.answers import AnswerPriors
@@ -60,6 +62,36 @@ def test_beliefs_from_controls_widen_the_interval_or_are_named_as_known():
         "proposal_sd",
     )
     assert drawn["ci_high"] / drawn["ci_low"] > known["ci_high"] / known["ci_low"]
+
+
+@pytest.mark.parametrize(("units", "proposal_sd"), [("belief", 1.0), ("item", 30.0)])
+def test_a_refit_agrees_with_a_whole_fit_under_the_redrawn_beliefs(units, proposal_sd):
+    rows = answers(controls=20).query("item in ['item_1', 'item_2']")
+    study = experiment(rows, None, units=units, proposal_sd=proposal_sd)
+    (condition,) = fitted(study, MAIN, proposal_sd, belief_draws=0, spread=[0, 0.1])
+    plain, beliefs = condition.results[MAIN[0]].fit, study.beliefs
+    shifts, ratios = np.array([[0.4, -0.3]]), np.array([[1.3, 1.2]])
+    moved = beliefs.assign(
+        centre=beliefs.centre + shifts[0] * beliefs.spread, spread=beliefs.spread * ratios[0]
+    )
+    before, after = (sample_of(study, condition.rows, b, proposal_sd) for b in (beliefs, moved))
+    items = pd.factorize(condition.rows["item"], sort=True)[0]
+    (quick,) = refits(MAIN[0], plain, before, items, BeliefDraws(shifts, ratios, units == "item"))
+    whole = fit_model(MAIN[0], plain.grid, after)
+    found, expected, unmoved = (
+        fit.grid.marginal(fit.posterior, "median").cumsum() for fit in (quick, whole, plain)
+    )
+    assert np.abs(found - expected).max() < 0.05 < 0.1 < np.abs(unmoved - expected).max()
+
+
+def test_item_units_need_few_step_sizes_and_keep_the_spreads_uncertainty():
+    rows = answers(people=2, controls=50)
+    free, rounded = (
+        BeliefDraws.of(experiment(rows, None, **settings), 200, np.random.default_rng(0)).ratios
+        for settings in ({}, {"units": "item", "proposal_sd": 30})
+    )
+    assert pd.DataFrame(rounded).nunique().max() <= 8
+    assert np.log(rounded).std(axis=0) == pytest.approx(np.log(free).std(axis=0), rel=0.15)
 
 
 def test_metres_and_shuffled_rows_change_nothing():

@@ -1,13 +1,14 @@
 """Settings of an `anchoring` study's fit to the whole distribution of single answers."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from biaslab.settings.base import NOT_YES_NO, Positive, Probability, Settings
 from biaslab.settings.priors import Several
 
 _MOST_VALUES = Field(max_length=200)
+_MOST_COMBINATIONS = 50_000
 Iterations = Annotated[int, Field(ge=0), NOT_YES_NO]
 Lapse = Annotated[float, Field(gt=0, lt=1)]
 
@@ -45,6 +46,16 @@ class AnswerPriors(Settings):
         le=1000,
         description="Refits with resampled control answers. 0 takes the beliefs as known.",
     )
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        count = len(self.spread) * len(self.noise) * len(self.lapse)
+        if count > _MOST_COMBINATIONS:
+            raise ValueError(
+                f"`spread`, `noise` and `lapse` have {count:,} combinations. "
+                f"List fewer values, for at most {_MOST_COMBINATIONS:,}."
+            )
+        return self
 
 
 class SingleAnswers(Settings):

@@ -14,7 +14,7 @@ def run(job: Job) -> None:
     study = job.settings(AnchoringAnswers)
     experiment = load_experiment(study.estimates, study.beliefs, study)
     proposal_sd = float(job.read("costs")["proposal_sd"].iloc[0])
-    progress = partial(job.progress, "models fitted to single answers")
+    progress = partial(job.progress, "fits to single answers")
     conditions = (
         []
         if experiment.is_grouped

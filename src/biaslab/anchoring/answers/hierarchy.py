@@ -5,11 +5,10 @@ ranks of the parameter's values, whose tails pile up on the first and the last v
 own value is summed out, so the posterior and the evidence are sums over a grid.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtr
 
 from biaslab.anchoring.answers.people import People, Sample, people_of
@@ -62,7 +61,7 @@ def fit_model(model: str, grid: Grid, sample: Sample) -> Fit:
 
 
 def fit_each(
-    model: str, grid: Grid, samples: Sequence[Sample], depth: float = _DEPTH
+    model: str, grid: Grid, samples: Iterable[Sample], depth: float = _DEPTH
 ) -> Iterator[Fit]:
     """A fit to each sample. The search for noise and lapse goes `depth` below the best log
     likelihood."""
@@ -107,5 +106,6 @@ def _log_likelihood(people: People, shares: Floats, grid: Grid, depth: float) ->
                 for rows, relative, total in people.likelihoods(noise, lapse)
             )
         near = np.pad(table.max(axis=2) > table.max() - depth, 1)
-        wanted[:] = sliding_window_view(near, (3, 3)).any(axis=(2, 3))
+        near = near[:-2] | near[1:-1] | near[2:]
+        wanted[:] = near[:, :-2] | near[:, 1:-1] | near[:, 2:]
     return table

@@ -1,7 +1,8 @@
 """Each person's likelihood, for every value of a model's parameter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -9,11 +10,13 @@ from scipy import sparse
 from biaslab.anchoring.answers.design import Design, distinct_rows
 from biaslab.anchoring.answers.likelihood import densities, lapse_density
 from biaslab.arrays import Floats, Ints
+from biaslab.errors import InputError
 from biaslab.inference.grid import Grid
 from biaslab.inference.posterior import normalise
 
 _BLOCK = 256
-_ANSWERS_AT_ONCE = 30_000
+_DENSITIES_AT_ONCE = 20_000_000
+_MOST_DENSITIES = 250_000_000
 
 
 @dataclass(frozen=True)
@@ -50,27 +53,49 @@ class People:
             yield rows, np.maximum(relative, 1e-200, out=relative), total
 
 
-def people_of(model: str, grid: Grid, samples: Sequence[Sample]) -> Iterator[People]:
-    """The people of each sample. Small samples share one run of the chains."""
-    size = max(1, _ANSWERS_AT_ONCE // max((len(sample.answers) for sample in samples), default=1))
-    for start in range(0, len(samples), size):
-        yield from _together(model, grid, samples[start : start + size])
+class _Distinct(NamedTuple):
+    """A sample without its repeats: answers are often round numbers, and are computed once."""
+
+    columns: Floats
+    """The three columns of the design, then the answers."""
+    answer_of: Ints
+    people: Ints
 
 
-def _together(model: str, grid: Grid, samples: Sequence[Sample]) -> Iterator[People]:
-    questions = [(s.design.distances, s.design.steps, s.design.error_units) for s in samples]
-    # Answers are often round numbers, and equal ones are computed once.
-    kinds = [distinct_rows(*own, s.answers) for own, s in zip(questions, samples, strict=True)]
-    distinct = [
-        np.stack([*own, sample.answers])[:, first]
-        for own, sample, (first, _) in zip(questions, samples, kinds, strict=True)
-    ]
-    *design, answers = np.concatenate(distinct, axis=1)
+def people_of(model: str, grid: Grid, samples: Iterable[Sample]) -> Iterator[People]:
+    """The people of each sample. As many samples as memory allows share one run of the chains."""
+    each = len(grid.axes["noise"]) * len(grid.axes["median"])
+    batch: list[_Distinct] = []
+    held = 0
+    for sample in map(_distinct, samples):
+        needed = each * sample.columns.shape[1]
+        if needed > _MOST_DENSITIES:
+            raise InputError(
+                f"single_answers: {sample.columns.shape[1]:,} different answers in one condition "
+                f"would take {needed * 8 / 1e9:.2g} GB. Round the answers, or list fewer values of "
+                "`noise` and of the models' parameters."
+            )
+        if batch and held + needed > _DENSITIES_AT_ONCE:
+            yield from _together(model, grid, batch)
+            batch, held = [], 0
+        batch.append(sample)
+        held += needed + len(sample.people)
+    if batch:
+        yield from _together(model, grid, batch)
+
+
+def _distinct(sample: Sample) -> _Distinct:
+    design = sample.design
+    columns = np.stack([design.distances, design.steps, design.error_units, sample.answers])
+    first, answer_of = distinct_rows(*columns)
+    return _Distinct(columns[:, first], answer_of, sample.people)
+
+
+def _together(model: str, grid: Grid, batch: list[_Distinct]) -> Iterator[People]:
+    *design, answers = np.concatenate([sample.columns for sample in batch], axis=1)
     values, noises, lapses = (grid.axes[name].values for name in ("median", "noise", "lapse"))
     attentive = densities(model, values, Design(*design), answers, noises)
     end = 0
-    for sample, (first, answer_of) in zip(samples, kinds, strict=True):
-        own = slice(end, end := end + len(first))
-        yield People(
-            sample.people, answer_of, attentive[:, own], lapse_density(answers[own]), lapses
-        )
+    for columns, answer_of, people in batch:
+        own = slice(end, end := end + columns.shape[1])
+        yield People(people, answer_of, attentive[:, own], lapse_density(answers[own]), lapses)

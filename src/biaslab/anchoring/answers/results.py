@@ -35,7 +35,9 @@ def posterior_table(conditions: list[Condition]) -> pd.DataFrame:
                 if name == "median":
                     ends = credible_interval(axis, result.population, 0.8)
                     row |= {"people_low": ends[0].item(), "people_high": ends[1].item()}
-                rows.append(row | {"conditional_on": _assumptions(condition, model)})
+                rows.append(
+                    row | {"conditional_on": _assumptions(condition, model, name != "lapse")}
+                )
     return pd.DataFrame(rows, columns=[*POSTERIOR_COLUMNS, "conditional_on"])
 
 
@@ -92,7 +94,7 @@ def evidence_table(conditions: list[Condition]) -> pd.DataFrame:
         difference_se=errors,
         ties_with_best=~((gaps >= np.log(DECISIVE_ODDS)) & (gaps >= 2 * errors)),
         belief_draws=len(conditions[0].results[models[0]].redrawn_evidence),
-        conditional_on=[_assumptions(conditions[0], model, evidence=True) for model in models],
+        conditional_on=[_assumptions(conditions[0], model, refitted=False) for model in models],
     )
     return table.sort_values("difference", kind="stable", ignore_index=True)
 
@@ -147,12 +149,12 @@ def _limits(parameter: str, axis: Axis) -> tuple[float, float]:
     return _LIMITS.get(parameter, (0.0, np.inf))
 
 
-def _assumptions(condition: Condition, model: str, evidence: bool = False) -> str:
+def _assumptions(condition: Condition, model: str, refitted: bool = True) -> str:
     """What a number takes as known, beyond the model and its priors."""
     result = condition.results[model]
     alike = PARAMETERS[model] and not result.fit.grid.axes["spread"].values.any()
     taken = {
-        "beliefs": evidence or not result.redrawn_evidence,
+        "beliefs": not (refitted and result.redrawn_evidence),
         "proposal_sd": model in CHAIN_MODELS,
         "people alike": alike,
         "one answer a person": "participant" not in condition.rows,

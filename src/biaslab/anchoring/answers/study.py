@@ -1,35 +1,33 @@
-"""Every model fitted to every condition, and again with beliefs from resampled control answers.
-
-Averaging the refits' posteriors carries the beliefs' uncertainty into the parameters, without
-letting the anchored answers change the beliefs, which all models must share.
-"""
+"""Every model fitted to every condition, averaged over the beliefs' uncertainty."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
 from biaslab.anchoring.answers.design import Design
-from biaslab.anchoring.answers.hierarchy import Fit, fit_each, fit_model
+from biaslab.anchoring.answers.hierarchy import Fit, fit_model
 from biaslab.anchoring.answers.people import Sample
 from biaslab.anchoring.answers.priors import grid_of
+from biaslab.anchoring.answers.refits import BeliefDraws, refits
 from biaslab.anchoring.experiment import Experiment
-from biaslab.anchoring.resampling import resample
 from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.anchoring.scales import floats, to_model
 from biaslab.arrays import Floats
-from biaslab.inference.grid import Axis, Grid
+from biaslab.inference.grid import Grid
 from biaslab.settings.answers import AnswerPriors
 
 MODELS = tuple(PARAMETERS)
-_MOST_SPREAD_RATIO = 4.0
-_REFIT_DEPTH = 2.0
 
 
 @dataclass
 class Result:
-    """One model in one condition. `fit` takes the beliefs as they are; the rest is averaged."""
+    """One model in one condition.
+
+    `fit` and the lapse rate take the beliefs as they are. The rest is averaged over the refits.
+    """
 
     fit: Fit
     marginals: dict[str, Floats]
@@ -51,8 +49,8 @@ class Result:
         other, share = Result.of(refit, self.fit.grid), 1 / len(self.redrawn_evidence)
         self.population += share * (other.population - self.population)
         self.personal += share * (other.personal - self.personal)
-        for name, marginal in self.marginals.items():
-            marginal += share * (other.marginals[name] - marginal)
+        for name in ("median", "spread", "noise"):
+            self.marginals[name] += share * (other.marginals[name] - self.marginals[name])
 
 
 @dataclass(frozen=True)
@@ -78,19 +76,20 @@ def fit_conditions(
     anchored = experiment.rows[experiment.rows["cell"] >= 0]
     design = sample_of(experiment, anchored, experiment.beliefs, proposal_sd).design
     grids = {model: grid_of(model, priors, design) for model in models}
-    redrawn = _redrawn_beliefs(experiment, priors.belief_draws, rng)
+    draws = BeliefDraws.of(experiment, priors.belief_draws, rng)
     conditions: list[Condition] = []
-    total = len(experiment.conditions) * len(grids)
+    done, total = count(1), len(experiment.conditions) * len(grids) * (1 + len(draws))
     for label, rows in anchored.groupby("condition"):
         sample = sample_of(experiment, rows, experiment.beliefs, proposal_sd)
-        resamples = [sample_of(experiment, rows, beliefs, proposal_sd) for beliefs in redrawn]
+        items = experiment.beliefs.index.get_indexer(pd.Index(rows["item"]))
         results: dict[str, Result] = {}
         for model, grid in grids.items():
-            progress(len(conditions) * len(grids) + len(results), total)
             fit = fit_model(model, grid, sample)
             results[model] = Result.of(fit, grid)
-            for refit in fit_each(model, _narrowed(fit), resamples, _REFIT_DEPTH):
+            progress(next(done), total)
+            for refit in refits(model, fit, sample, items, draws):
                 results[model].include(refit)
+                progress(next(done), total)
         conditions.append(Condition(str(label), rows, results))
     return conditions
 
@@ -118,30 +117,3 @@ def in_belief_sds(values: Floats, rows: pd.DataFrame, beliefs: pd.DataFrame) -> 
     centres, spreads = floats(beliefs[["centre", "spread"]].loc[rows["item"]]).T
     # Rounding makes feet and metres give the very same numbers.
     return np.asarray(np.round((values - centres) / spreads, 9))
-
-
-def _redrawn_beliefs(
-    experiment: Experiment, count: int, rng: np.random.Generator
-) -> list[pd.DataFrame]:
-    if not (experiment.resamples_beliefs and count):
-        return []
-    beliefs, drawn = experiment.beliefs, resample(experiment, count, rng)
-    centre, spread = floats(beliefs["centre"]), floats(beliefs["spread"])
-    # A resample of a few control answers can lose its spread, or all of its answers.
-    centres = np.where(np.isnan(drawn.centres), centre, drawn.centres)
-    ratios = np.clip(
-        np.nan_to_num(drawn.spreads / spread), 1 / _MOST_SPREAD_RATIO, _MOST_SPREAD_RATIO
-    )
-    return [
-        beliefs.assign(centre=middle, spread=spread * ratio)
-        for middle, ratio in zip(centres, ratios, strict=True)
-    ]
-
-
-def _narrowed(fit: Fit) -> Grid:
-    """For refits: the noises, lapse rates and spreads with any mass, and one more on each side."""
-    axes = dict(fit.grid.axes)
-    for name in ("noise", "lapse", "spread"):
-        likely = np.flatnonzero(fit.grid.marginal(fit.posterior, name) > 1e-3)
-        axes[name] = Axis(axes[name].values[max(likely[0] - 1, 0) : likely[-1] + 2])
-    return Grid(axes)

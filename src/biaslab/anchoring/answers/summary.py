@@ -169,6 +169,7 @@ def _methods(evidence: pd.DataFrame, marginals: pd.DataFrame) -> list[str]:
     if draws := int(evidence["belief_draws"].iloc[0]):
         sentences.append(
             f"Posteriors were averaged over {prose.counted(draws, 'refit')} with beliefs from "
-            "resampled control answers, whose variance was added to that of the Bayes factors."
+            "resampled control answers, whose variance was added to that of the Bayes factors. "
+            "The refits held the lapse rate at its posterior median."
         )
     return sentences
