@@ -163,3 +163,16 @@ def test_a_belief_may_lack_a_spread_that_the_study_states(saved):
 def test_faulty_beliefs(saved, row, message):
     with pytest.raises(InputError, match=f"survey.csv, line 3: .*{message}"):
         read_beliefs(saved(f"item,mean,sd,low,high,coverage\na,5,1,,,\n{row}"))
+
+
+@pytest.mark.parametrize("named", [{}, {"participant": list("abc")}])
+def test_the_beliefs_sd_beside_single_answers_does_not_make_them_groups(named):
+    table = pd.DataFrame({"item": "a", "anchor": 1, "estimate": [2, 3, "no idea"], "sd": 4} | named)
+    answers = read_estimates(table)
+    assert "sd" not in answers.kept
+    assert answers.excluded["text"].tolist() == ["no idea"]
+
+
+def test_groups_that_share_a_cell_keep_their_own_sds():
+    table = pd.DataFrame({"item": "a", "anchor": 1, "estimate": [2, 3], "sd": [4, 5]})
+    assert read_estimates(table).kept["sd"].tolist() == [4, 5]

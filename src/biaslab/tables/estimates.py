@@ -39,7 +39,7 @@ def read_estimates(table: Table) -> Estimates:
     }
     # Strict, since an anchor that was passed over would make its row a control answer.
     anchors = rows.numbers("anchor", blank_ok=True)
-    groups = _group_columns(rows)
+    groups = _group_columns(rows, labels, anchors)
     estimates, reasons = _answers(rows, labels["item"], are_means=bool(groups))
 
     labels["condition"][np.isnan(anchors) & (labels["condition"] == "")] = EVERYONE
@@ -66,12 +66,22 @@ def read_estimates(table: Table) -> Estimates:
     return Estimates(kept.reset_index(drop=True), excluded, rows.filtered)
 
 
-def _group_columns(rows: Rows) -> dict[str, Floats]:
+def _group_columns(rows: Rows, labels: dict[str, Labels], anchors: Floats) -> dict[str, Floats]:
+    """`n`, `sd` and `se`, where they are filled in and describe groups."""
     columns = {"n": rows.whole_numbers("n", least=1, blank_ok=True)}
     for name in ("sd", "se"):
         columns[name] = rows.numbers(name, blank_ok=True)
         rows.refuse_value(columns[name] < 0, name, "is negative. Correct it, or leave it blank.")
-    return {name: values for name, values in columns.items() if not np.isnan(values).all()}
+    filled = {name: values for name, values in columns.items() if not np.isnan(values).all()}
+    if "n" not in filled and rows.has("participant"):
+        return {}
+    if list(filled) == ["sd"]:
+        # Where one file also serves as `beliefs`, every answer repeats its item's SD.
+        table = pd.DataFrame({**labels, "anchor": anchors, **filled})
+        is_the_items = (table.groupby("item")["sd"].nunique() <= 1).all()
+        if is_the_items and table.duplicated(["condition", "item", "anchor"]).any():
+            return {}
+    return filled
 
 
 def _answers(rows: Rows, items: Labels, *, are_means: bool) -> tuple[Floats, Labels]:
