@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -73,6 +74,12 @@ def _build(given: Sequence[str]) -> list[str]:
     options, passed_on = _build_parser().parse_known_args(given)
     from biaslab.settings.documents import read_document
 
+    for word in passed_on:
+        if re.fullmatch(r"-[A-Za-z]+d", word):
+            raise InputError(f"{word}: the folder would be missed. Write -d on its own.")
+    for entry in options.config:
+        if "." in entry.partition("=")[0]:
+            raise InputError(f"--config {entry}: it takes no dotted key. Use --set {entry}.")
     shipped = workflow_root() / "config.yaml"
     found = Path(options.directory or ".", "config.yaml")
     files = options.configfile or ([found] if found.is_file() else [])

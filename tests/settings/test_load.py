@@ -31,6 +31,11 @@ def test_a_swap_changes_one_shipped_value():
     ]
 
 
+def test_a_swapped_filter_stays_text():
+    study = load(set=["studies.many_labs.estimates.where.id=010"]).studies["many_labs"]
+    assert study.estimates.where == {"id": ("010",)}
+
+
 @pytest.mark.parametrize(
     "name", ["..", "../up", "/abs", "a/b", "a\\b", ".hidden", "", "-x", "{a}", "a\n", "Gallery"]
 )
@@ -45,7 +50,9 @@ def test_a_study_name_cannot_leave_its_folder(name):
         ({"study": {}}, "study: unknown key. Did you mean 'studies'"),
         ({"studies": {}}, "studies: there are none"),
         ({"studies": {"a": {"kind": "tradeof"}}}, "a.kind: .* Did you mean 'tradeoff'"),
-        ({"studies": {"burn_in": {"proposal_sd": 2}}}, "burn_in.kind: .* `extends`"),
+        ({"studies": {"burn_in": {"proposal_sd": 2}}}, "burn_in.kind: .* `extends: burn_in`"),
+        ({"studies": {"a": {"extend": "burn_in"}}}, "a.extend: .* Did you mean 'extends'"),
+        ({"set": ["studies.burn_in.proposal_sd="]}, "the value is empty"),
         ({"set": ["studies.burnin.proposal_sd=1"]}, "Did you mean 'burn_in'"),
         ({"set": ["studies.burn_in"]}, "studies.STUDY.KEY=VALUE"),
     ],
@@ -61,6 +68,8 @@ def test_a_bad_config_names_the_key(user, message):
         ("studies:\n  a: {}\n  a: {}\n", "line 3: the key 'a' appears twice"),
         ("studies:\n\ta: {}\n", "line 2: .* no tabs"),
         ("", "no keys"),
+        ("start: 2024-31-01", "line 1: 2024-31-01 is not a date"),
+        ("studies: {1.10: {}}", "YAML reads 1.10 as 1.1"),
         ("a:\n  where: {id: [7, 010]}", "line 2: YAML reads 010 as 8. Put it in quotes"),
         ("where: {load: no}", "YAML reads no as False"),
     ],

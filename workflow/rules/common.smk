@@ -15,7 +15,10 @@ RUN_STEP = PYTHON + " -P -m {params.module} {params.job:q} {log:q}"
 
 def data_files(uses):
     """The user's files in these settings. Their content decides a rerun, not their dates."""
-    return lambda wildcards: ancient(WIRING.data_files(uses, wildcards))
+    # Snakemake would take braces in a path for a wildcard.
+    return lambda wildcards: ancient(
+        [path for path in WIRING.data_files(uses, wildcards) if not set(path) & set("{}")]
+    )
 
 
 def tables(*names):

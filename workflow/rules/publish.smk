@@ -29,6 +29,7 @@ rule findings_page:
 GALLERY = {
     "bandit_myopia": ["bounds"],
     "burn_in": ["trajectories"],
+    "deadlines": ["behaviour"],
     "hard_problems": ["bias_by_dimension"],
     "hidden_beliefs": ["designs_without_controls"],
     "jacowitz_kahneman": ["adjustment"],

@@ -27,9 +27,8 @@ def bias_decay(traces: pd.DataFrame, iterations: int) -> Figure:
         axes.set(xlabel="Iteration", ylabel=_BIAS, xlim=(0, iterations))
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     both[0].set(title="Linear scale", ylim=(0, None))
-    both[1].set(title="Logarithmic scale")
-    if shown["bias"].max() > 0:
-        both[1].set_ylim(shown["bias"].max() / 5000, shown["bias"].max() * 1.5)
+    if (largest := shown["bias"].max()) > 0:
+        both[1].set(title="Logarithmic scale", ylim=(largest / 5000, largest * 1.5))
         style.log_axis(both[1], "y")
     style.legend(figure, list(lines.values()), list(lines), _DISTANCE)
     return figure
@@ -47,7 +46,7 @@ def optimal_bias(optimum: pd.DataFrame) -> Figure:
 
 def closed_form(closed: pd.DataFrame) -> Figure:
     figure, both = style.panels(1, 2, size=(3.7, 2.9))
-    labels = {"iterations": _ITERATIONS, "gap": "Error above its limit, at the optimum"}
+    labels = {"iterations": _ITERATIONS, "gap": "Error above its limit,\nat the optimum"}
     for axes, (column, label) in zip(both, labels.items(), strict=True):
         lines = _curves(axes, closed, "distance", "cost_ratio", f"exact_{column}", width=1.1)
         _curves(axes, closed, "distance", "cost_ratio", column, dashes="--", width=1.1)

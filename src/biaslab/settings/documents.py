@@ -6,7 +6,7 @@ import yaml
 
 from biaslab.errors import InputError
 
-_BLOCKS_OF_TEXT = ("where", "columns", "actions")
+BLOCKS_OF_TEXT = ("where", "columns", "actions")
 
 
 class _StrictLoader(yaml.SafeLoader):
@@ -19,9 +19,19 @@ class _StrictLoader(yaml.SafeLoader):
             if str(key.value) in seen:
                 raise _fault(key, f"the key {key.value!r} appears twice. Remove or rename one.")
             seen.add(str(key.value))
-            if key.value in _BLOCKS_OF_TEXT and isinstance(value, yaml.MappingNode):
+            _check_text(key)
+            if key.value in BLOCKS_OF_TEXT and isinstance(value, yaml.MappingNode):
                 for _, text in value.value:
                     _check_text(text)
+        return node
+
+    def compose_scalar_node(self, anchor: dict[object, yaml.Node]) -> yaml.ScalarNode:
+        node = super().compose_scalar_node(anchor)
+        if node.tag.endswith(":timestamp"):
+            try:
+                self.construct_yaml_timestamp(node)
+            except ValueError:
+                raise _fault(node, f"{node.value} is not a date. Write year-month-day.") from None
         return node
 
 

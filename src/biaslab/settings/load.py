@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 import yaml
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from biaslab.errors import InputError, listed, suggest
 from biaslab.settings.base import Settings
-from biaslab.settings.documents import read_document
+from biaslab.settings.documents import BLOCKS_OF_TEXT, read_document
 from biaslab.settings.inheritance import Swap, WrittenStudies
 from biaslab.settings.kinds import KINDS
 from biaslab.settings.messages import validated
@@ -70,7 +71,7 @@ def _checked(written: object, root: Path, user: dict[str, object], swaps: object
     else:
         studies = WrittenStudies(blocks, None, study_swaps)
     _check_names(list(studies.blocks), list(study_swaps))
-    typed = {name: _typed(name, studies.resolve(name)) for name in studies.blocks}
+    typed = {name: _typed(name, studies.resolve(name), name in blocks) for name in studies.blocks}
     _check_files(typed)
     return Project(own.seed if user else shipped.seed, typed)
 
@@ -81,10 +82,13 @@ def _parse_swaps(swaps: object, top: dict[str, object]) -> dict[str, list[Swap]]
     for swap in swaps if isinstance(swaps, list) else [swaps]:
         dotted, equals, text = str(swap).partition("=")
         keys = dotted.strip().split(".")
+        if equals and not text.strip():
+            raise InputError(f"--set {swap}: the value is empty. Give one, or null to remove it.")
+        is_text = set(keys[2:]) & set(BLOCKS_OF_TEXT) and text != "null"
         try:
-            value = yaml.safe_load(text)
-        except yaml.YAMLError:
-            raise InputError(f"--set {swap}: the value is not YAML. Check its brackets.") from None
+            value = yaml.load(text, yaml.BaseLoader if is_text else yaml.SafeLoader)
+        except (yaml.YAMLError, ValueError):
+            raise InputError(f"--set {swap}: the value is not YAML. Put text in quotes.") from None
         if equals and len(keys) > 2 and keys[0] == "studies":
             by_study.setdefault(keys[1], []).append((keys[2:], value))
         elif equals and len(keys) == 1:
@@ -127,8 +131,15 @@ def _check_names(names: Sequence[str], swapped: Sequence[str]) -> None:
             raise InputError(f"studies.{name}: there is no such study. {suggest(name, names)}")
 
 
-def _typed(name: str, block: Mapping[str, object]) -> Settings:
+def _typed(name: str, block: Mapping[str, object], is_shipped_name: bool) -> Settings:
     key, kind = f"studies.{name}", block.get("kind")
+    for word in block.keys() - {"kind"}:
+        if close := get_close_matches(str(word), ["kind", "extends"], n=1, cutoff=0.75):
+            raise InputError(f"{key}.{word}: unknown key. Did you mean {close[0]!r}?")
+    if kind is None and is_shipped_name:
+        raise InputError(
+            f"{key}.kind: this key is required. To change the shipped study, add `extends: {name}`."
+        )
     if kind is None:
         raise InputError(
             f"{key}.kind: this key is required. Use one of {listed(KINDS)}, "

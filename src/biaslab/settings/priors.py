@@ -82,6 +82,8 @@ class Prior(Settings, Generic[T]):
             return written.model_dump()
         if not isinstance(written, dict):
             return {"values": _as_list(written)}
+        if written.keys() & _PRIOR_KEYS and written.keys() & _RANGE_KEYS:
+            raise ValueError("a range and weights are mixed. Put the range under `values`.")
         if written.keys() & _PRIOR_KEYS:
             return {
                 key: _as_list(value) if key in ("values", "weights") else value

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from biaslab.settings.base import Finite, NonNegative, Positive, Settings, fault_at
+from biaslab.settings.base import Count, Finite, NonNegative, Positive, Settings, fault_at
 from biaslab.settings.priors import Range, Several
 
 _DEFAULT_COSTS = {"from": 0.001, "to": 1, "count": 200, "log": True}
@@ -43,14 +43,14 @@ class TradeoffCosts(Settings):
 
 
 class Trajectories(TradeoffChains):
-    trajectories: int = Field(8, ge=1, le=20, description="Sampled chains to draw per belief.")
+    trajectories: Count = Field(8, le=20, description="Sampled chains to draw per belief.")
 
 
 class BinaryPrediction(Settings):
     predictabilities: Several[Predictability] = Field(
         (0.6, 0.7, 0.8, 0.9), description="Probabilities of the event that is to be predicted."
     )
-    samples: int = Field(16, ge=1, le=10_000, description="Samples behind one binary prediction.")
+    samples: Count = Field(16, le=10_000, description="Samples behind one binary prediction.")
 
 
 class TradeoffStudy(TradeoffCosts, Trajectories, BinaryPrediction):

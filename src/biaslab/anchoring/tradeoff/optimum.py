@@ -34,7 +34,7 @@ def closed_form_optimum(traces: pd.DataFrame, optimum: pd.DataFrame) -> pd.DataF
                 exact_iterations=rows["iterations"],
                 exact_gap=gaps[rows["iterations"].to_numpy()],
                 size=decay.size,
-                rate=decay.rate,
+                rate=decay.rate if decay.size else np.nan,
             )
         )
     return pd.concat(tables, ignore_index=True)

@@ -19,13 +19,13 @@ def decay_section(study: TradeoffStudy, traces: pd.DataFrame) -> Section:
     for distance in distances[distances > 0]:
         bias = traces.loc[traces["distance"] == distance, "bias"].to_numpy()
         rows.append([number(distance), *(_first(bias <= share * bias[0]) for share in _SHARES)])
-    header = ["Distance (prior SDs)", *(f"Iterations to {share:.1%} of it" for share in _SHARES)]
+    header = ["Distance (prior SDs)", *(f"Until {100 * share:g}% is left" for share in _SHARES)]
     return Section(
         "How the bias decays",
         [
-            "Under geometric decay, each tenfold fall in the bias takes as many iterations as the "
-            "last. That holds once the chain is near the belief. A far anchor first closes in a "
-            "straight line.",
+            "The table counts the iterations that the bias takes to fall. Under geometric decay, "
+            "each tenfold fall takes as many as the last. That holds once the chain is near the "
+            "belief. A far anchor first closes in a straight line.",
             prose.table(header, rows),
         ],
         figures=["bias_decay", "trajectories"],

@@ -33,7 +33,7 @@ def traces(chains: TradeoffChains) -> pd.DataFrame:
     """Each belief's chain, until it has converged."""
     tables = {
         distance: trace_table(0.0, distance * chains.prior_sd, chains.belief_sd, chains.proposal_sd)
-        for distance in chains.distances
+        for distance in sorted(set(chains.distances))
     }
     return pd.concat(tables, names=["distance"]).reset_index(level=0).reset_index(drop=True)
 
