@@ -29,7 +29,7 @@ STUDY = {
     },
     "actions": {"safe": "S", "risky": "R"},
     "jobs": 3,
-    "group": False,
+    "simulated_episodes": 200,
     "priors": {"utility": {"gold": [-1, 1]}, "alpha": 1},
     "models": {"Planner <b>": {"reward_bound": [0, np.inf]}},
 }
@@ -57,3 +57,6 @@ def test_own_files_reach_the_summary_and_a_new_model_refits_alone(lab):
     assert lab.table("mine", "parameters")["parameter"].tolist() == ["gold", "reward_bound"] * 2
     assert "6 choices by 2 participants in 4 episodes" in lab.summary("mine")
     assert "<b>" not in lab.summary("mine")
+    assert lab.table("mine", "not_simulated")["model"].tolist() == ["strict"]
+    observed = lab.table("mine", "behaviour").set_index(["measure", "step"])["observed"]
+    assert observed["chose_risky"].tolist() == approx([2 / 4, 1 / 3])

@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 from support.workflow import ROOT
 
+from biaslab.choices.group.summary import TABLES, group_sections
+from biaslab.settings.load import load_project
+
 COUNTS = ROOT / "data" / "deadlines" / "submissions.csv"
 
 
@@ -13,12 +16,14 @@ def test_the_counts_are_those_of_the_single_submissions(shared_data):
     pd.testing.assert_frame_equal(pd.read_csv(COUNTS), expected)
 
 
-def test_the_study_shows_the_real_timing_and_does_not_overclaim(shipped):
-    lab = shipped("deadlines")
+def test_the_study_shows_the_real_timing_and_does_not_overclaim(lab):
+    lab.build("results/deadlines/behaviour.csv")
     shares = lab.table("deadlines", "behaviour").set_index(["model", "measure", "step"])["observed"]
     assert shares["impatient", "worked_on_day", 0] == pytest.approx(2552 / 9313)
     assert shares["impatient", "worked_by_day", -1] == pytest.approx(3440 / 9313)
-    summary = lab.summary("deadlines")
+    study = load_project(ROOT / "config.yaml", {}).studies["deadlines"]
+    sections = group_sections(study, {name: lab.table("deadlines", name) for name in TABLES})
+    summary = " ".join(paragraph for section in sections for paragraph in section.paragraphs)
     assert "Timing does not tell present bias from plain impatience" in summary
     assert "no share of people can be assigned to a model" in summary
     assert lab.table("deadlines", "population").empty

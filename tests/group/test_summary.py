@@ -25,6 +25,7 @@ def test_a_winner_needs_both_exceedances():
     assert "No model is clearly" in said and "cannot tell these models apart" in said
     clear = selection_section(*tables(a=[5] * 30, b=[0] * 30), "95%")
     assert "**a is the most common model**" in clear.paragraphs[0]
+    assert "over 0.999" in clear.paragraphs[1] and "1.000" not in clear.paragraphs[1]
 
 
 @pytest.mark.parametrize(

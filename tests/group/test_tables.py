@@ -42,7 +42,7 @@ def trials_of(choices, task=BANDIT):
 
 def tables_of(hypotheses, trials):
     fit = fit_model(hypotheses, trials, Fitting(series_every="participant"))
-    parts = list(population_tables("m", hypotheses, fit, trials.horizon, 0.95))
+    parts = list(population_tables("m", hypotheses, fit, trials, 0.95))
     return {name: pd.concat(t for n, t in parts if n == name) for name, _ in parts}
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
+from biaslab.choices.variations import last_note, last_rows, named
 from biaslab.prose import Section, bullets, counted, joined, number, table, text
-from biaslab.settings.choices import ChoicesStudy, Variation
+from biaslab.settings.choices import ChoicesStudy
 from biaslab.settings.tasks import ProcrastinationTask
 
 TELLING_FACTOR = 3
@@ -31,7 +32,7 @@ def series_section(study: ChoicesStudy, trends: pd.DataFrame) -> Section:
     ]
     rows = [[*map(text, key), number(first), number(last)] for key, first, last in ends]
     variations = study.variations()
-    header = [_named(variations[0]), _named(variations[-1])]
+    header = [named(variations[0]), named(variations[-1])]
     if not study.vary:
         header = ["Before any choice", "After the last"]
     who = ", as medians over participants" if trends["participants"].max() > 1 else ""
@@ -52,9 +53,12 @@ def comparison_section(
     study: ChoicesStudy, comparison: pd.DataFrame, held_out: pd.DataFrame
 ) -> Section:
     models = list(study.models)
-    evidence = _last(study, comparison)["log_evidence"].to_numpy().reshape(-1, len(models))
-    scores = _last(study, held_out).dropna(subset="log_score")
-    paragraphs = [_lead(study) + _verdict(models, evidence), _model_table(models, evidence, scores)]
+    evidence = last_rows(study, comparison)["log_evidence"].to_numpy().reshape(-1, len(models))
+    scores = last_rows(study, held_out).dropna(subset="log_score")
+    paragraphs = [
+        last_note(study) + _verdict(models, evidence),
+        _model_table(models, evidence, scores),
+    ]
     methods = ["Models were equally likely beforehand."] * (len(models) > 1)
     if len(scores):
         paragraphs.append(
@@ -129,7 +133,7 @@ def _cautions(study: ChoicesStudy) -> list[str]:
 
 
 def parameter_section(study: ChoicesStudy, parameters: pd.DataFrame) -> Section:
-    estimates = _last(study, parameters).dropna(subset="median")
+    estimates = last_rows(study, parameters).dropna(subset="median")
     if estimates.empty:
         return Section("Parameters", [])
     level = f"{study.credible_level * 100:g}%"
@@ -154,7 +158,7 @@ def parameter_section(study: ChoicesStudy, parameters: pd.DataFrame) -> Section:
         "add values near it.",
     }
     paragraphs = [
-        f"{_lead(study)}Each estimate assumes that its model is true.",
+        f"{last_note(study)}Each estimate assumes that its model is true.",
         table(["Model", "Parameter", *header], rows),
         bullets(line for flag, line in advice.items() if estimates[flag].any()),
     ]
@@ -165,17 +169,3 @@ def parameter_section(study: ChoicesStudy, parameters: pd.DataFrame) -> Section:
 def _one_estimate(row: "pd.Series[float]") -> list[str]:
     flags = joined(phrase for flag, phrase in _FLAGS.items() if row[flag])
     return [number(row["mean"]), f"{number(row['low'])} to {number(row['high'])}", flags]
-
-
-def _named(variation: Variation) -> str:
-    return joined(f"{key} {value}" for key, value in variation.items())
-
-
-def _lead(study: ChoicesStudy) -> str:
-    return f"This is for {_named(study.variations()[-1])}. " if study.vary else ""
-
-
-def _last(study: ChoicesStudy, results: pd.DataFrame) -> pd.DataFrame:
-    for key, value in study.variations()[-1].items():
-        results = results[results[key] == value]
-    return results

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from biaslab.plots.group import MOST_CONDITIONS, POOLED, notice, wrapped
+from biaslab.plots.choice_labels import DASHES, notice, wrapped
+from biaslab.plots.group import MOST_CONDITIONS, POOLED
 from biaslab.plots.style import colors, legend, panels
 
 _LABELS = {
@@ -19,7 +20,6 @@ _LABELS = {
     "stayed_after_loss": "Share of stays after a loss",
     "won": "Share of pulls that win",
 }
-_DASHES = ("-", "--", "-.", ":")
 _MOST_ACTIONS = 9
 
 
@@ -45,7 +45,7 @@ def behaviour(table: pd.DataFrame, models: Sequence[str], level: float) -> Figur
         axes.set_xlabel("Days after the deadline" if is_timing else "Step of the episode, from 0")
     for axes in all_axes[len(cells) :]:
         axes.set_visible(False)
-    labels = [f"Observed ({level:.0%} interval)" if m is None else wrapped(m) for m in keys]
+    labels = [f"Observed ({level * 100:g}% interval)" if m is None else wrapped(m) for m in keys]
     legend(figure, list(keys.values()), labels, below=True)
     return figure
 
@@ -61,7 +61,7 @@ def _panel(axes: Axes, rows: pd.DataFrame, models: Sequence[str]) -> dict[str | 
                 own["step"],
                 own["simulated"],
                 color=color,
-                ls=_DASHES[index % len(_DASHES)],
+                ls=DASHES[index % len(DASHES)],
                 lw=1.3,
                 marker="_" if len(own) == 1 else "",
             )

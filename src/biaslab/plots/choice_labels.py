@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from biaslab.plots.style import Color, colors, panels
 
 VARIED = {"horizon": "Horizon (actions)", "deadline": "Deadline (day)", "late_days": "Late days"}
+DASHES = ("-", "--", "-.", ":")
 _LABEL_WIDTH = 22
 _LABELS = {
     "alpha": "Precision α (per unit of utility)",

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from biaslab.plots.choice_labels import (
+    DASHES,
     VARIED,
     flowing_panels,
     is_probability,
@@ -18,7 +19,6 @@ from biaslab.plots.choice_labels import (
 )
 from biaslab.plots.style import MARKERS, legend
 
-_DASHES = ("-", "--", "-.", ":")
 _MOST_MARKERS = 25
 
 
@@ -75,7 +75,7 @@ def _draw(panel: Axes, trends: pd.DataFrame, quantity: str, varied: list[str]) -
             rows[x],
             rows["median"],
             color=color,
-            linestyle=_DASHES[styles[rows.index[0]] % len(_DASHES)],
+            linestyle=DASHES[styles[rows.index[0]] % len(DASHES)],
             marker=MARKERS[rank % len(MARKERS)],
             markevery=1 if len(rows) <= _MOST_MARKERS else 6,
             markersize=3.5,

@@ -1,7 +1,6 @@
 """Figures of a group: how common each model is, and the population's parameters."""
 
 import math
-import textwrap
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from biaslab.plots.choice_labels import label_of, notice, wrapped
 from biaslab.plots.style import GREY, LIGHT_GREY, MARKERS, colors, legend, panels
 
 POOLED = ""
@@ -19,18 +19,6 @@ _CAVEATS = {
     "at_edge": "at the grid’s edge",
     "too_coarse": "grid too coarse",
 }
-
-
-def notice(message: str) -> Figure:
-    """Stands in for a figure that the data cannot give."""
-    figure, (axes,) = panels(size=(4.5, 0.8))
-    axes.set_axis_off()
-    axes.text(0.5, 0.5, message, ha="center", va="center")
-    return figure
-
-
-def wrapped(label: str, width: int = 22) -> str:
-    return "\n".join(textwrap.wrap(label, width, max_lines=3, placeholder="…"))
 
 
 def group_models(table: pd.DataFrame, level: float) -> Figure:
@@ -51,7 +39,7 @@ def group_models(table: pd.DataFrame, level: float) -> Figure:
         (sampled,) = chances.plot(rows["sampled_exceedance"], y, "k|", mew=1.2, clip_on=False)
     shares.set_yticks(range(len(models)), map(wrapped, models))
     shares.set(xlim=(0, 1), ylim=(len(models) - 0.5, -0.5), ylabel="Model")
-    shares.set_xlabel(f"Share of people ({level:.0%} interval)")
+    shares.set_xlabel(f"Share of people ({level * 100:g}% interval)")
     chances.set(xlim=(0, 1), xlabel="Probability of being the most common\n(bars: protected)")
     names = [wrapped(name) or "All choices" for name in conditions]
     shown = slice(None if len(conditions) > 1 else 0)
@@ -72,21 +60,21 @@ def population(
     means, shrunk = means[means["model"] == model], shrunk[shrunk["model"] == model]
     parameters, conditions = list(means["parameter"].unique()), list(means["condition"].unique())
     columns = math.ceil(len(parameters) / math.ceil(len(parameters) / 3))
-    size = (max(2.6, 6.0 / columns), 0.9 + 0.45 * len(conditions))
+    size = (max(2.6, 6.0 / columns), 1.1 + 0.45 * len(conditions))
     figure, all_axes = panels(math.ceil(len(parameters) / columns), columns, size, share_y=True)
     for axes, name in zip(all_axes, parameters, strict=False):
         own, people = means[means["parameter"] == name], shrunk[shrunk["parameter"] == name]
         _parameter(axes, own, people, conditions)
-        axes.set_xlabel(name + _caveat(own))
+        axes.set_xlabel(label_of(name) + _caveat(own))
         axes.locator_params("x", nbins=4)
     for axes in all_axes[len(parameters) :]:
-        axes.set_visible(False)
+        axes.remove()
     all_axes[0].set_yticks(
         range(len(conditions)), [wrapped(c) or "All choices" for c in conditions]
     )
     all_axes[0].set_ylim(len(conditions) - 0.5, -0.5)
     keys = {
-        f"Population mean ({level:.0%} interval)": Line2D([], [], color="k", marker="o"),
+        f"Population mean ({level * 100:g}% interval)": Line2D([], [], color="k", marker="o"),
         "Person, shrunk": Line2D([], [], color=colors(1)[0], marker=".", ls=""),
         "Prior mean": Line2D([], [], color=GREY, ls=":"),
     }
@@ -117,4 +105,4 @@ def _parameter(axes: Axes, means: pd.DataFrame, people: pd.DataFrame, rows: list
 
 
 def _caveat(means: pd.DataFrame) -> str:
-    return next((f" ({words})" for flag, words in _CAVEATS.items() if means[flag].any()), "")
+    return next((f"\n({words})" for flag, words in _CAVEATS.items() if means[flag].any()), "")

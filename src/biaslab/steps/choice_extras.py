@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from biaslab.choices.myopia.summary import bounds_section
 from biaslab.choices.simulated_summary import simulation_section
+from biaslab.choices.variations import last_note
 from biaslab.choices.walks.summary import explanation_section, paths_section
-from biaslab.prose import Section, joined
+from biaslab.prose import Section
 from biaslab.settings.choices import ChoicesStudy
 from biaslab.settings.extras import is_gridworld, models_of_both_bounds
 from biaslab.settings.simulation import Simulation
@@ -13,8 +14,7 @@ from biaslab.steps.job import Job
 
 
 def extra_sections(job: Job, study: ChoicesStudy) -> Iterator[Section]:
-    last = joined(f"{key} {value}" for key, value in study.variations()[-1].items())
-    note = f"This is for {last}. " if last else ""
+    note = last_note(study)
     if isinstance(study.choices, Simulation):
         yield simulation_section(study.choices)
     if is_gridworld(study):

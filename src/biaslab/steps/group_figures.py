@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from biaslab.choices.variations import last_rows, named
 from biaslab.plots import behaviour, group
 from biaslab.plots.style import mark_simulated
 from biaslab.settings.choices import GroupFigures
@@ -13,8 +14,7 @@ def run(job: Job) -> None:
     variation, level = settings.variations()[-1], settings.credible_level
 
     def read(name: str) -> pd.DataFrame:
-        table = job.read(name, ["first", "second", "measure"])
-        return table[(table[list(variation)] == pd.Series(variation)).all(axis=1)]
+        return last_rows(settings, job.read(name, ["first", "second", "measure"]))
 
     models = read("group_models")
     figures = {
@@ -24,8 +24,7 @@ def run(job: Job) -> None:
     }
     for name, figure in figures.items():
         if variation:
-            setting = ", ".join(f"{key} {value}" for key, value in variation.items())
-            figure.suptitle(f"{figure.get_suptitle()} ({setting})".strip(), size="medium")
+            figure.suptitle(f"{figure.get_suptitle()} ({named(variation)})".strip(), size="medium")
         job.save(name, mark_simulated(figure, settings.simulated))
 
 

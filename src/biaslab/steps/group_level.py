@@ -47,7 +47,7 @@ def _tables(
         hypotheses, fit = Hypotheses(model), read_fit(job, names, name, variation)
         for condition, _, log_likelihood in samples(fit):
             evidence[condition][name] = log_sum_exp(hypotheses.grid.log_prior + log_likelihood)
-        yield from populations.population_tables(name, hypotheses, fit, trials.horizon, level)
+        yield from populations.population_tables(name, hypotheses, fit, trials, level)
         # Seeded by its name, a model's simulation does not change with the other models.
         rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes
         try:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
+from biaslab.choices.summary import TELLING_FACTOR
 from biaslab.inference.selection import select_models
 
-TELLING_BAYES_FACTOR = 3
 _PER_MODEL = (
     "frequency",
     "low",
@@ -40,7 +40,7 @@ def pair_table(log_evidence: Mapping[str, Floats]) -> pd.DataFrame:
     for first, second in combinations(log_evidence, 2):
         counted = np.isfinite(log_evidence[first]) | np.isfinite(log_evidence[second])
         gap = log_evidence[first][counted] - log_evidence[second][counted]
-        ahead, behind = (int((side >= np.log(TELLING_BAYES_FACTOR)).sum()) for side in (gap, -gap))
+        ahead, behind = (int((side >= np.log(TELLING_FACTOR)).sum()) for side in (gap, -gap))
         with np.errstate(invalid="ignore"):
             rows.append((first, second, ahead, behind, len(gap) - ahead - behind, gap.sum()))
     return pd.DataFrame(rows, columns=PAIR_COLUMNS)

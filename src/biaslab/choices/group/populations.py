@@ -7,11 +7,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from biaslab.arrays import Floats
+from biaslab.arrays import Bools, Floats
 from biaslab.choices.fit import Fit, Labels
 from biaslab.choices.group.samples import POOLED, Sample, labelled, samples
 from biaslab.choices.hypotheses import Hypotheses
 from biaslab.choices.parameters import parameter_table
+from biaslab.choices.trials import Trials
 from biaslab.inference.contrasts import PopulationMean, difference
 from biaslab.inference.marginals import summarise
 from biaslab.inference.population import Population, fit_population
@@ -42,21 +43,24 @@ class _Estimates:
 
 
 def population_tables(
-    model: str, hypotheses: Hypotheses, fit: Fit, horizon: int, level: float
+    model: str, hypotheses: Hypotheses, fit: Fit, trials: Trials, level: float
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """Parts of the tables in `COLUMNS`. It takes two people whom the model allows."""
     if not hypotheses.free:
         return
     log_prior, by_condition = hypotheses.grid.log_prior, {}
+    biased = np.zeros(hypotheses.grid.size, dtype=bool)
+    if hypotheses.model.rule == "planner":
+        biased = hypotheses.is_biased(trials.horizon, trials.learns)
     for sample in samples(fit):
         population = fit_population(hypotheses.grid, sample.log_likelihood)
         if population.counts.sum() < 2:
             continue
-        means = _means(hypotheses, population, horizon)
+        means = _means(hypotheses, population, biased)
         if sample.condition != POOLED:
             by_condition[sample.condition] = _Estimates(sample.people, means)
         tables = {
-            "population": _mean_table(hypotheses, population, means, horizon, level),
+            "population": _mean_table(hypotheses, population, means, biased, level),
             "population_weights": _weight_table(hypotheses, np.exp(population.log_weights)),
             "shrunk": _shrunk_table(hypotheses, sample, population.log_tilt(log_prior), level),
         }
@@ -65,7 +69,7 @@ def population_tables(
     yield "condition_differences", labelled(_difference_table(by_condition, level), model=model)
 
 
-def _quantities(hypotheses: Hypotheses, horizon: int, weights: Floats) -> dict[str, Floats]:
+def _quantities(hypotheses: Hypotheses, biased: Bools, weights: Floats) -> dict[str, Floats]:
     """Finite values per hypothesis, whose means under `weights` are the ones to report."""
     values = {}
     for name in hypotheses.free:
@@ -78,17 +82,15 @@ def _quantities(hypotheses: Hypotheses, horizon: int, weights: Floats) -> dict[s
             ratio = weights[finite] @ column[finite] / share
             values[f"{name}_if_finite"] = ratio + np.where(finite, column - ratio, 0.0) / share
             values[f"p_{name}_finite"] = finite.astype(float)
-    if hypotheses.model.rule == "planner":
-        biased = hypotheses.is_biased(horizon)
-        if biased.any() and not biased.all():
-            values["p_biased"] = biased.astype(float)
+    if biased.any() and not biased.all():
+        values["p_biased"] = biased.astype(float)
     return values
 
 
 def _means(
-    hypotheses: Hypotheses, population: Population, horizon: int
+    hypotheses: Hypotheses, population: Population, biased: Bools
 ) -> dict[str, PopulationMean]:
-    quantities = _quantities(hypotheses, horizon, np.exp(population.log_weights))
+    quantities = _quantities(hypotheses, biased, np.exp(population.log_weights))
     means = {name: population.mean(values) for name, values in quantities.items()}
     for name in hypotheses.free:
         if (key := f"{name}_if_finite") in means:
@@ -101,11 +103,11 @@ def _mean_table(
     hypotheses: Hypotheses,
     population: Population,
     means: dict[str, PopulationMean],
-    horizon: int,
+    biased: Bools,
     level: float,
 ) -> pd.DataFrame:
     prior, weights = np.exp(hypotheses.grid.log_prior), np.exp(population.log_weights)
-    under_prior, rows = _quantities(hypotheses, horizon, prior), []
+    under_prior, rows = _quantities(hypotheses, biased, prior), []
     for name, mean in means.items():
         low, high = mean.interval(level)
         undetermined = high - low > UNDETERMINED_SHARE * np.ptp(mean.limits)

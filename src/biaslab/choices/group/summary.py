@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from biaslab.choices.group.models import TELLING_BAYES_FACTOR
 from biaslab.choices.group.samples import POOLED
 from biaslab.choices.group.timing import timing_section
+from biaslab.choices.summary import TELLING_FACTOR
+from biaslab.choices.variations import last_rows
 from biaslab.prose import Section, bullets, counted, joined, number, percent, table, text
 from biaslab.settings.choices import ChoicesStudy
 
@@ -33,11 +34,7 @@ Tables = Mapping[str, pd.DataFrame]
 
 def group_sections(study: ChoicesStudy, results: Tables) -> list[Section]:
     """With `vary` they describe the last variation, as the rest of the summary does."""
-    variation = pd.Series(study.variations()[-1])
-    last = {
-        name: rows[(rows[list(variation.index)] == variation).all(axis=1)]
-        for name, rows in results.items()
-    }
+    last = {name: last_rows(study, rows) for name, rows in results.items()}
     models, pairs, means, behaviour = (
         last[name][last[name]["condition"] == POOLED]
         for name in ("group_models", "model_pairs", "population", "behaviour")
@@ -73,8 +70,8 @@ def selection_section(models: pd.DataFrame, pairs: pd.DataFrame, level: str) -> 
         [
             text(row["model"]),
             _with_interval(row["frequency"], row["low"], row["high"], ".2f"),
-            f"{row['protected_exceedance']:.3f}",
-            f"{row['sampled_exceedance']:.3f}",
+            _chance(row["protected_exceedance"]),
+            _chance(row["sampled_exceedance"]),
         ]
         for _, row in models.iterrows()
     ]
@@ -91,6 +88,13 @@ def selection_section(models: pd.DataFrame, pairs: pd.DataFrame, level: str) -> 
     )
     paragraphs = [f"{_verdict(models, people)} {risk}", table(header, rows), *_ties(pairs)]
     return Section(title, paragraphs, ["group_models"], [method], _CITATIONS)
+
+
+def _chance(probability: float) -> str:
+    """No rounding to certainty, which neither an approximation nor a sample can show."""
+    if probability < 0.001:
+        return "under 0.001"
+    return "over 0.999" if probability > 0.999 else f"{probability:.3f}"
 
 
 def _verdict(models: pd.DataFrame, people: int) -> str:
@@ -115,7 +119,7 @@ def _ties(pairs: pd.DataFrame) -> list[str]:
     )
     sentence = (
         "For most people the choices cannot tell these models apart (a Bayes factor under "
-        f"{TELLING_BAYES_FACTOR}): {names}."
+        f"{TELLING_FACTOR}): {names}."
     )
     return [sentence] if names else []
 

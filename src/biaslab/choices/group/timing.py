@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from biaslab.choices.group.models import TELLING_BAYES_FACTOR
+from biaslab.choices.summary import TELLING_FACTOR
 from biaslab.prose import Section, counted, number, text
 from biaslab.settings.choices import ChoicesStudy
 from biaslab.settings.models import Model
@@ -83,7 +83,7 @@ def _evidence(pair: "pd.Series[float]") -> tuple[bool, str]:
     else:
         said = (
             f"Of {counted(people, 'participant')}, {first:,} favour {text(pair['first'])} by a "
-            f"Bayes factor of {TELLING_BAYES_FACTOR} or more, {second:,} favour "
+            f"Bayes factor of {TELLING_FACTOR} or more, {second:,} favour "
             f"{text(pair['second'])}, and {undecided:,} favour neither."
         )
     return undecided >= people / 2, said
