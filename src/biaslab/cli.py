@@ -25,7 +25,7 @@ other commands:
 Any other argument goes to Snakemake (see snakemake --help):
   biaslab results/burn_in/summary.md   one study
   biaslab --dry-run                    show what would run
-  biaslab --report report.html         one offline page, after a build
+  biaslab --report report.html         build, then write one offline page
   biaslab --workflow-profile slurm     run on a cluster
   biaslab --unlock                     after a killed build, before running again"""
 
@@ -89,7 +89,10 @@ def _build(given: Sequence[str]) -> list[str]:
         read_document(path)
     if options.set:
         options.config.append(f"set={json.dumps(options.set, ensure_ascii=False)}")
+    # On its own, --report packs whatever is on disk, however old.
+    is_report = any(word.partition("=")[0] == "--report" for word in passed_on)
     return [
+        *(["--report-after-run"] if is_report else []),
         *(["--configfile", *map(str, files)] if files else []),
         *(["--config", *options.config] if options.config else []),
         *(["--directory", options.directory] if options.directory else []),
