@@ -89,11 +89,13 @@ studies:
         reward_bound: {values: [1, 2, 3, 4, 6, 10], weights: [0.4, 0.2, 0.1, 0.1, 0.1, 0.1]}
       possibly_discounting: {discount: [0, 0.5, 1, 2, 4]}
 
-  # Real choices: when Open University students handed in 9,313 assignments. The counts do not say
-  # who is who, so each model fits one agent to all. The grids were narrowed after a first fit.
+  # Real choices: when Open University students handed in 9,313 assignments.
   deadlines:
     kind: choices
-    source: Open University Learning Analytics dataset (Kuzilek, Hlosta and Zdrahal, 2017)
+    source: >-
+      Open University Learning Analytics dataset (Kuzilek, Hlosta and Zdrahal, 2017). The counts do
+      not say who is who, so each model fits one agent to all. The grids were narrowed after a first
+      fit to the same counts, so the ratios of evidence below are not fair Bayes factors.
     task: {name: procrastination, late_days: 14}
     choices: data/deadlines/submissions.csv
     models:
