@@ -115,3 +115,10 @@ def test_vary_gives_the_candidates():
     found = rank(design(AGENTS | {"vary": {"deadline": [0, 4]}}, simulations=200))
     choices = found.set_index("candidate")["responses"]
     assert choices["deadline 0"] <= 2 < choices["deadline 4"]
+
+
+def test_candidates_share_a_prior_whose_default_follows_the_anchors():
+    subject = {"kind": "anchoring", "single_answers": {"spread": 0, "noise": 0.3, "lapse": 0.02}}
+    candidates = {"near": {"distances": 1}, "far": {"distances": 8}}
+    study = design(subject, about="iterations", people=2, simulations=20, candidates=candidates)
+    assert rank(study)["most_bits"].nunique() == 1

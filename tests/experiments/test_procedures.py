@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.experiments import AGENTS, CHAINS, design, rank, recover, recovery, simulator_of
+from support.experiments import AGENTS, CHAINS, design, rank, recover, recovery
 from support.workflow import ROOT
 
 from biaslab.anchoring.rivals import PARAMETERS
@@ -12,6 +12,7 @@ from biaslab.experiments.simulation.groups import groups_like, stated_groups
 from biaslab.settings.load import load_project
 from biaslab.settings.subjects import ANCHORING_PARAMETERS
 from biaslab.steps.anchoring_data import load_experiment
+from biaslab.steps.simulators import load_simulator
 
 FAR = {"distances": [-3, 3]}
 
@@ -25,11 +26,11 @@ def test_people_play_what_the_median_participant_did(tmp_path):
     rows = [(name, deadline, 0) for name, own in deadlines.items() for deadline in own]
     pd.DataFrame(rows, columns=["participant", "deadline", "day"]).to_csv(tmp_path / "days.csv")
     study = AGENTS | {"task": {"name": "procrastination"}, "choices": str(tmp_path / "days.csv")}
-    assert simulator_of(recovery(study)).layout()[["part", "trials"]].to_numpy().tolist() == [
+    assert load_simulator(recovery(study)).layout()[["part", "trials"]].to_numpy().tolist() == [
         ["procrastination, deadline 2", 1],
         ["procrastination, deadline 5", 2],
     ]
-    assert simulator_of(recovery(study, episodes=4)).layout()["trials"].tolist() == [4, 4]
+    assert load_simulator(recovery(study, episodes=4)).layout()["trials"].tolist() == [4, 4]
 
 
 def test_people_take_the_anchors_in_turn():
@@ -55,14 +56,15 @@ def test_any_few_people_are_like_the_real_sample(named):
 def test_shipped_studies_can_be_named():
     studies = {
         name: {"kind": "recovery", "study": name}
-        for name in ("bandit", "jacowitz_kahneman", "cognitive_load")
+        for name in ("bandit", "jacowitz_kahneman", "cognitive_load", "bandit_myopia")
     }
     studies["check"] = {"kind": "recovery", "study": "pick", "candidate": "long", "episodes": 2}
     candidates = {"long": {"tasks": {"t": {"deadline": 12}}, "episodes": 9}}
     studies["pick"] = {"kind": "design", "study": "procrastination", "candidates": candidates}
     loaded = load_project(ROOT / "config.yaml", {"studies": studies}).studies
-    layouts = {name: simulator_of(loaded[name]).layout() for name in list(studies)[:4]}
+    layouts = {name: load_simulator(loaded[name]).layout() for name in list(studies)[:5]}
     assert len(layouts["bandit"]) == 9
+    assert layouts["bandit_myopia"]["trials"].tolist() == [100]
     assert layouts["jacowitz_kahneman"]["trials"].tolist() == [15]
     assert set(layouts["cognitive_load"]["part"]) == {"busy", "not_busy"}
     assert layouts["check"].to_numpy().tolist() == [["procrastination, deadline 12", 1, 2]]
@@ -102,6 +104,12 @@ def test_bad_settings_are_refused_by_key(kind, study, keys, message):
         ({"kind": "anchoring"}, FAR | {"simulations": 100_000}, "`work_limit`"),
         ({"kind": "anchoring"}, FAR | {"people": 100_000, "items": 1000}, "GB"),
         (CHAINS, FAR | {"conditions": {"a": {"cost_ratio": 5}}}, "conditions.a.cost_ratio: "),
+        (CHAINS, FAR | {"conditions": {"a": {"cost_ratio": 0.05}}}, "nearest is 0.02"),
+        (
+            CHAINS,
+            FAR | {"conditions": {"a": {"cost_ratio": 0.29}, "b": {"cost_ratio": 0.31}}},
+            "conditions.b.cost_ratio: .* the same value",
+        ),
     ],
 )
 def test_what_cannot_run_is_refused_before_it_starts(study, keys, message):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import binom
-from support.experiments import AGENTS, CHAINS, recover, recovery, simulator_of
+from support.experiments import AGENTS, CHAINS, recover, recovery
 from support.workflow import ROOT
 
 from biaslab.anchoring.answers.hierarchy import fit_model
@@ -20,6 +20,7 @@ from biaslab.inference.posterior import update
 from biaslab.inference.selection import protected_exceedance
 from biaslab.settings.choices import ChoicesDesign
 from biaslab.steps.choice_files import load_tasks
+from biaslab.steps.simulators import load_simulator
 from biaslab.tables.choices import read_choices
 
 ANCHORING = {"distances": [-3, 3], "people": 6, "simulations": 300}
@@ -75,18 +76,18 @@ def test_the_anchoring_likelihood_is_that_of_a_real_fit(model):
     sample = chains.simulate_sample(
         model, grid, np.array([3, 20]), group, 8, np.random.default_rng(0)
     )
-    ours = update(grid.log_prior, chains.log_likelihoods(model, grid, sample, [5, 8]))
-    rows = (sample.people >= 8) & (sample.people < 13)
+    ours = update(grid.log_prior, chains.log_likelihoods(model, grid, sample, 8))
+    rows = sample.people >= 8
     second = Sample(sample.design.take(rows), sample.answers[rows], sample.people[rows] - 8)
     real = fit_model(model, grid, second)
-    assert ours.log_evidence[1, 0] == pytest.approx(real.log_evidence, abs=1e-8)
-    assert ours.probabilities[1, 0] == pytest.approx(real.posterior, abs=1e-8)
+    assert ours.log_evidence[1] == pytest.approx(real.log_evidence, abs=1e-8)
+    assert ours.probabilities[1] == pytest.approx(real.posterior, abs=1e-8)
 
 
 def test_the_shipped_commitment_design_can_be_fitted_as_real_choices():
     task = {"table": str(ROOT / "data/designs/commitment.csv"), "start": "offer", "horizon": 5}
     tasks = {"book": {"start": "book"}, "offer": {"episodes": 2}}
-    simulator = simulator_of(recovery(task=task, tasks=tasks))
+    simulator = load_simulator(recovery(task=task, tasks=tasks))
     played = simulator.play("impatient", np.arange(8), np.random.default_rng(0))
     table = pd.concat(
         one.table.assign(condition=name) for name, one in zip(tasks, played, strict=True)

@@ -69,7 +69,7 @@ def test_one_anchoring_model_with_too_few_people(tmp_path):
         CHAINS,
         models=["resource_rational"],
         distances=0.5,
-        conditions={"1": {}, "*busy*": {}},
+        conditions={"1": {"cost_ratio": [0.1, 0.3]}, "*busy*": {}},
         people=2,
         simulations=20,
         sample_sizes=[1, 2],
@@ -80,6 +80,8 @@ def test_one_anchoring_model_with_too_few_people(tmp_path):
     assert "almost nothing about cost_ratio (resource_rational, 1)" in text
     assert r"1 vs \*busy\*, under resource_rational: **no size in the range is enough**" in text
     assert "## Models" not in text
+    assert "anchors at 0.5 belief SDs" in text
+    assert "The median person had cost_ratio 0.1 to 0.3 in 1," in text
     assert len(folder.figures["parameter_recovery"].axes) == 8
 
 

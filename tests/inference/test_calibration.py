@@ -3,7 +3,7 @@ import pytest
 from scipy.special import comb
 
 from biaslab.inference.calibration import likelihood_ranks, randomised_ranks, uniformity
-from biaslab.inference.information import expected_information
+from biaslab.inference.information import information_gain
 from biaslab.inference.posterior import draw, update
 
 COINS = np.array([0.1, 0.4, 0.6, 0.8])
@@ -17,19 +17,12 @@ def simulate(rng, sets=4000):
     return truth, heads * np.log(COINS) + (TOSSES - heads) * np.log1p(-COINS)
 
 
-def test_expected_information_matches_enumeration():
+def test_the_mean_gain_is_the_mutual_information():
     heads = np.arange(TOSSES + 1)[:, None]
     joint = PRIOR * comb(TOSSES, heads) * COINS**heads * (1 - COINS) ** (TOSSES - heads)
     exact = (joint * np.log2(joint / (joint.sum(axis=1, keepdims=True) * PRIOR))).sum()
-    rng = np.random.default_rng(0)
-    bits, errors = np.transpose(
-        [
-            expected_information(PRIOR, update(np.log(PRIOR), simulate(rng, 200)[1]).probabilities)
-            for _ in range(200)
-        ]
-    )
-    assert bits.mean() == pytest.approx(exact, abs=3 * errors.mean() / np.sqrt(200))
-    assert bits.std() == pytest.approx(errors.mean(), rel=0.15)
+    chances = joint.sum(axis=1)
+    assert chances @ information_gain(PRIOR, joint / chances[:, None]) == pytest.approx(exact)
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_monte_carlo_intervals_solved_on_paper(experiments):
     rows = experiments.head(10).assign(true_cost_ratio=0.15, low=0.1, high=0.2, centre_error=0.1)
     (design,) = designs(rows.assign(midpoint_error=[0.2, 0.4] * 5), HiddenCriteria()).itertuples()
     assert (design.coverage, design.coverage_high) == (1, 1)
-    assert design.coverage_low == pytest.approx(0.025**0.1)
+    assert design.coverage_low == pytest.approx(10 / (10 + 1.959964**2))
     assert design.width == pytest.approx(2)
     assert design.advantage_low == pytest.approx(0.2 - 2.2622 * 0.1 / 3, abs=1e-5)
     assert (design.works, design.borderline, design.better_centre) == (True, True, "joint")

@@ -8,7 +8,7 @@ from biaslab.experiments.simulation.batches import Share
 from biaslab.settings.design import DesignStudy
 from biaslab.settings.messages import validated
 from biaslab.settings.recovery import RecoveryStudy
-from biaslab.steps.simulators import load_simulator
+from biaslab.steps.simulators import load_candidates, load_simulator
 
 AGENTS = {
     "kind": "choices",
@@ -38,13 +38,9 @@ def design(study=AGENTS, **keys):
     return validated(DesignStudy, {"kind": "design", "study": study, **keys})
 
 
-def simulator_of(study):
-    return load_simulator(study, study, study.model_names(), study.majority)
-
-
 def recover(study, jobs=1):
     """The estimates, the evidence and the decisions."""
-    parts = [simulate(simulator_of(study), study, 1, Share(n + 1, jobs)) for n in range(jobs)]
+    parts = [simulate(load_simulator(study), study, 1, Share(n + 1, jobs)) for n in range(jobs)]
     return [
         in_order(pd.concat([table for table in tables if len(table)] or tables[:1]))
         for tables in zip(*parts, strict=True)
@@ -52,10 +48,7 @@ def recover(study, jobs=1):
 
 
 def rank(study, jobs=1):
-    simulators = {
-        name: load_simulator(study, procedure, study.simulated_models(), trusts_conditions=True)
-        for name, procedure in study.procedures().items()
-    }
+    simulators = load_candidates(study)
     gains = [simulate_gains(simulators, study, 1, Share(n + 1, jobs)) for n in range(jobs)]
     layout = pd.concat(one.layout().assign(candidate=name) for name, one in simulators.items())
     return information_table(pd.concat(gains, ignore_index=True), layout)

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from biaslab.errors import InputError, listed, suggest
 from biaslab.settings.base import Count, Finite, NonNegative, Positive, Settings, fault_at
+from biaslab.settings.files import TableFile
 from biaslab.settings.messages import validated
 from biaslab.settings.model_checks import find_task_fault
 from biaslab.settings.priors import Several
@@ -95,7 +96,8 @@ class Procedure(Settings):
             for variation in study.variations()
             for condition in study.task_by_condition or [""]
         ]
-        if study.choices and not (self.episodes and all(map(has_length, tasks))):
+        is_stated = self.episodes and all(map(has_length, tasks))
+        if isinstance(study.choices, TableFile) and not is_stated:
             return None
         return [(task, TaskChange()) for task in tasks]
 

@@ -88,5 +88,7 @@ class RecoveryStudy(RecoverySimulation, PowerTarget):
             raise fault_at("candidate", f"say which to check. Use one of {listed(candidates)}.")
         if str(name) not in candidates:
             raise fault_at("candidate", f"there is no such candidate. {suggest(name, candidates)}")
+        if not isinstance(candidates[str(name)], dict):
+            raise fault_at("candidate", "this one has no keys. Give it some, or write `{}`.")
         shared = {key: design[key] for key in (*Procedure.model_fields, "models") if key in design}
         return {**shared, **candidates[str(name)], **block, "study": design.get("study")}

@@ -10,6 +10,7 @@ from biaslab.settings.answers import SingleAnswers
 from biaslab.settings.base import Finite, Settings, fault_at
 from biaslab.settings.choices import ChoicesDesign, ChoicesStudy
 from biaslab.settings.files import TableFile
+from biaslab.settings.simulation import ChoiceSource, Simulation
 
 ANCHORING_PARAMETERS = {
     "resource_rational": "cost_ratio",
@@ -22,10 +23,14 @@ ANCHORING_PARAMETERS = {
 
 class ChoicesSubject(ChoicesDesign):
     kind: Literal["choices"] = Field(description="The kind of study.")
-    choices: TableFile | None = Field(
+    choices: ChoiceSource | None = Field(
         default=None, description="Data, which only say what episodes a participant plays."
     )
     start: date | Finite | None = Field(default=None, description="Day 0 of all submissions.")
+
+    @property
+    def usual_episodes(self) -> int:
+        return self.choices.episodes if isinstance(self.choices, Simulation) else 1
 
     def model_names(self) -> list[str]:
         return list(self.models)

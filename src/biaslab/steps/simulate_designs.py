@@ -6,15 +6,12 @@ from biaslab.experiments.design.information import simulate_gains
 from biaslab.experiments.simulation.batches import Share
 from biaslab.settings.design import DesignStudy
 from biaslab.steps.job import Job, run_step
-from biaslab.steps.simulators import load_simulator
+from biaslab.steps.simulators import load_candidates
 
 
 def run(job: Job) -> None:
     study = job.settings(DesignStudy)
-    simulators = {
-        name: load_simulator(study, procedure, study.simulated_models(), trusts_conditions=True)
-        for name, procedure in study.procedures().items()
-    }
+    simulators = load_candidates(study)
     share = Share(int(job.wildcards["part"]), study.jobs, job.progress)
     job.write("gains", simulate_gains(simulators, study, job.seed, share))
     layouts = {name: simulator.layout() for name, simulator in simulators.items()}

@@ -9,7 +9,7 @@ from biaslab.steps.simulators import load_simulator
 
 def run(job: Job) -> None:
     settings = job.settings(RecoverySimulation)
-    simulator = load_simulator(settings, settings, settings.model_names(), settings.majority)
+    simulator = load_simulator(settings)
     share = Share(int(job.wildcards["part"]), settings.jobs, job.progress)
     for name, table in simulate(simulator, settings, job.seed, share)._asdict().items():
         job.write(name, table)

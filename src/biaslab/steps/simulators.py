@@ -7,47 +7,62 @@ import pandas as pd
 from biaslab.errors import InputError
 from biaslab.experiments.simulation.agents import AgentSimulator, Block
 from biaslab.experiments.simulation.chains import ChainSimulator
-from biaslab.experiments.simulation.groups import groups_like, stated_groups
+from biaslab.experiments.simulation.groups import Group, groups_like, stated_groups
 from biaslab.experiments.simulation.simulator import Simulator
-from biaslab.settings.procedure import Procedure, Simulation, TaskChange, has_length, length_key
-from biaslab.settings.subjects import ChoicesSubject
+from biaslab.settings.design import DesignStudy
+from biaslab.settings.files import TableFile
+from biaslab.settings.procedure import Procedure, TaskChange, has_length, length_key
+from biaslab.settings.recovery import RecoverySimulation
+from biaslab.settings.subjects import AnchoringSubject, ChoicesSubject
 from biaslab.settings.tasks import AnyTask, TableTask
 from biaslab.steps.anchoring_data import load_experiment
 from biaslab.steps.choice_files import load_task
 from biaslab.tables.choices import read_choices
 
 
-def load_simulator(
-    settings: Simulation,
-    procedure: Procedure,
-    models: list[str],
-    majority: float = 1.0,
-    trusts_conditions: bool = False,
-) -> Simulator:
-    study = settings.study
+def load_simulator(settings: RecoverySimulation) -> Simulator:
+    study, models = settings.study, settings.model_names()
     if isinstance(study, ChoicesSubject):
-        tasks = procedure.stated_tasks(study) or _tasks_in_data(study, procedure)
-        blocks = [
-            Block(
-                _label(task, change, name),
-                load_task(task),
-                change.episodes or procedure.episodes or 1,
-                change.prizes,
-            )
-            for (task, change), name in zip(tasks, procedure.tasks or repeat(""), strict=False)
-        ]
-        whole = study.whole_models()
-        return AgentSimulator({name: whole[name] for name in models}, blocks, study, majority)
+        return _agents(study, settings, models, settings.majority)
+    return ChainSimulator(models, study.single_answers, _groups(study, settings))
+
+
+def load_candidates(settings: DesignStudy) -> dict[str, Simulator]:
+    study, models, procedures = settings.study, settings.simulated_models(), settings.procedures()
+    if isinstance(study, ChoicesSubject):
+        return {name: _agents(study, one, models) for name, one in procedures.items()}
+    groups = {name: _groups(study, one) for name, one in procedures.items()}
+    compared = [group for own in groups.values() for group in own]
+    return {
+        name: ChainSimulator(models, study.single_answers, own, compared)
+        for name, own in groups.items()
+    }
+
+
+def _agents(
+    study: ChoicesSubject, procedure: Procedure, models: list[str], majority: float = 1.0
+) -> AgentSimulator:
+    tasks = procedure.stated_tasks(study) or _tasks_in_data(study, procedure)
+    episodes = procedure.episodes or study.usual_episodes
+    blocks = [
+        Block(
+            _label(task, change, name), load_task(task), change.episodes or episodes, change.prizes
+        )
+        for (task, change), name in zip(tasks, procedure.tasks or repeat(""), strict=False)
+    ]
+    whole = study.whole_models()
+    return AgentSimulator({name: whole[name] for name in models}, blocks, study, majority)
+
+
+def _groups(study: AnchoringSubject, procedure: Procedure) -> list[Group]:
     if procedure.distances is None and study.estimates:
-        groups = groups_like(load_experiment(study.estimates, study.beliefs, study), procedure)
-    else:
-        groups = stated_groups(procedure, study.proposals[0])
-    return ChainSimulator(models, study.single_answers, groups, trusts_conditions)
+        return groups_like(load_experiment(study.estimates, study.beliefs, study), procedure)
+    return stated_groups(procedure, study.proposals[0])
 
 
 def _tasks_in_data(study: ChoicesSubject, procedure: Procedure) -> list[tuple[AnyTask, TaskChange]]:
     """What the participant with the median number of episodes played, in each variation."""
-    assert study.choices is not None
+    assert isinstance(study.choices, TableFile)
     episodes = read_choices(study.choices, start=study.start).drop_duplicates("episode_index")
     episodes = episodes.assign(count=episodes.get("count", 1))
     totals = episodes.groupby("participant", sort=False)["count"].sum().sort_values(kind="stable")

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
+from biaslab.experiments.shares import Z_95
 from biaslab.experiments.simulation.batches import Share, batches_of, check_work
-from biaslab.experiments.simulation.simulator import Z_95, Fitted, Simulator
+from biaslab.experiments.simulation.simulator import Fitted, Simulator
 from biaslab.inference.information import information_gain
 from biaslab.inference.posterior import model_probabilities
 from biaslab.settings.design import MODEL, DesignStudy
@@ -23,7 +24,7 @@ def simulate_gains(
     """A row per simulation: the bits by which its posterior differs from the prior."""
     total = study.simulation_count
     work = sum(len(one.models) * one.work(total) for one in simulators.values())
-    check_work(work, study.work_limit, "`simulations`, `candidates`")
+    check_work(work, study, "`simulations`, `candidates`")
     batches = [
         batch
         for name, one in simulators.items()

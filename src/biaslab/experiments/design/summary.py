@@ -3,7 +3,14 @@
 import pandas as pd
 
 from biaslab import prose
-from biaslab.experiments.simulation.wording import assumptions, citation_of, describe, unit_of
+from biaslab.experiments.simulation.wording import (
+    assumptions,
+    citation_of,
+    describe,
+    expectations,
+    priors,
+    unit_of,
+)
 from biaslab.settings.design import MODEL, DesignStudy
 
 
@@ -11,7 +18,7 @@ def question(study: DesignStudy) -> str:
     """What the information is about, as plain text."""
     models = study.simulated_models()
     if study.about == MODEL:
-        return f"the model ({prose.joined(models)})"
+        return f"the model ({', '.join(models[:-1])} or {models[-1]})"
     return f"{study.about} under {models[0]}"
 
 
@@ -29,14 +36,24 @@ def sections(
     ranking = [_lead(information, about, unit), _table(study, information), *_ties(pairs)]
     if study.is_anchoring and study.about != MODEL and layout["candidate"].duplicated().any():
         ranking.append("Each condition has a value of its own, and their bits are added up.")
-    plans = [
-        f"{prose.text(name)}: {describe(layout[layout['candidate'] == name], study)}."
-        for name in information["candidate"]
-    ]
+    if information["most_bits"].round(6).nunique() > 1:
+        ranking.append(
+            "**The candidates differ in how much there is to learn.** One may rank higher only "
+            "because its prior is wider, so read its bits beside the column Out of."
+        )
+    plans = [_plan(study, name, layout) for name in information["candidate"]]
+    methods = [method, *priors(study, study.simulated_models())]
     return [
-        prose.Section("Ranking", ranking, ["information"], [method], [citation_of(study)]),
+        prose.Section("Ranking", ranking, ["information"], methods, [citation_of(study)]),
         prose.Section("What was simulated", [prose.bullets(plans), assumptions(study)]),
     ]
+
+
+def _plan(study: DesignStudy, name: str, layout: pd.DataFrame) -> str:
+    procedure = study.procedures()[name]
+    plan = f"{prose.text(name)}: {describe(layout[layout['candidate'] == name], study, procedure)}"
+    stated = expectations(procedure)
+    return f"{plan}; the prior is narrowed to {stated}." if stated else f"{plan}."
 
 
 def _lead(information: pd.DataFrame, about: str, unit: str) -> str:

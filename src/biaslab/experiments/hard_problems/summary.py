@@ -132,7 +132,8 @@ def _shapes(study: HardProblemsStudy, shown: pd.DataFrame) -> Section:
         "Other shapes of belief",
         [
             f"The same in one dimension, at a cost ratio of {study.shown_cost_ratio:g}. These "
-            "values involve no sampling. Each loss has its own unit, so compare within a column.",
+            "values involve no sampling. Each loss has its own unit, so compare within a column. "
+            "Which shape leaves more bias depends on `step_rule` and `distance`.",
             prose.table(["Belief", *(f"{n.capitalize()} loss" for n in LOSS_NAMES.values())], rows),
         ],
         figures=["bias_by_shape"],

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, stdtrit
+from scipy.special import stdtrit
 
+from biaslab.experiments.shares import share_columns
 from biaslab.settings.hidden_beliefs import HiddenCriteria
 
 PLAN = ["distance", "lopsidedness", "people", "items"]
@@ -23,10 +24,9 @@ def designs(experiments: pd.DataFrame, criteria: HiddenCriteria) -> pd.DataFrame
     grouped = scored(experiments).groupby(PLAN)
     count, hits = grouped.size(), grouped["covered"].sum()
     table = pd.DataFrame({"experiments": count, "stuck": grouped["stuck"].mean()})
-    # Clopper and Pearson's interval, which stays honest when every experiment is covered.
-    table["coverage"] = hits / count
-    table["coverage_low"] = np.where(hits > 0, betaincinv(hits, count - hits + 1, 0.025), 0)
-    table["coverage_high"] = np.where(hits < count, betaincinv(hits + 1, count - hits, 0.975), 1)
+    shares = share_columns("coverage", np.asarray(hits, float), np.asarray(count, float))
+    table["coverage"] = shares["coverage"]
+    table["coverage_low"], table["coverage_high"] = shares["low"], shares["high"]
     for name in ("log_width", "centre_error", "midpoint_error", "advantage", "sd_error"):
         mean, margin = grouped[name].mean(), stdtrit(count - 1, 0.975) * grouped[name].sem()
         for end, value in (("", mean), ("_low", mean - margin), ("_high", mean + margin)):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from biaslab.experiments.recovery.shares import share_columns
+from biaslab.experiments.shares import share_columns
 
 CURVE = ["decision", "model", "contrast"]
 FALSE_ALARM = "false_alarm"

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from biaslab.experiments.recovery.shares import share_columns
 from biaslab.experiments.recovery.trials import LIKELIHOOD
+from biaslab.experiments.shares import share_columns
 from biaslab.inference.calibration import uniformity
 from biaslab.inference.posterior import model_probabilities
 

@@ -7,12 +7,19 @@ import pandas as pd
 
 from biaslab import prose
 from biaslab.anchoring.answers.results import DECISIVE_ODDS
+from biaslab.choices.group.summary import SURE
 from biaslab.experiments.recovery.power import CURVE, FALSE_ALARM
 from biaslab.experiments.recovery.scores import FALSE_ALARMS
-from biaslab.experiments.simulation.agents import DECISIVE_EXCEEDANCE
-from biaslab.experiments.simulation.chains import SURE_OF_ORDER
+from biaslab.experiments.simulation.decisions import SURE_OF_ORDER
 from biaslab.experiments.simulation.simulator import WHOLE
-from biaslab.experiments.simulation.wording import assumptions, citation_of, describe, unit_of
+from biaslab.experiments.simulation.wording import (
+    assumptions,
+    citation_of,
+    describe,
+    expectations,
+    priors,
+    unit_of,
+)
 from biaslab.inference.marginals import BARELY_MOVED_BITS
 from biaslab.settings.recovery import RecoveryStudy
 
@@ -33,7 +40,7 @@ def sections(study: RecoveryStudy, tables: Mapping[str, pd.DataFrame]) -> list[p
 def _design(study: RecoveryStudy, layout: pd.DataFrame) -> prose.Section:
     count = prose.counted(study.simulation_count, *unit_of(study))
     start = "Each experiment had" if study.is_anchoring else "Each person played"
-    plan = f"{start} {describe(layout, study)}."
+    plan = f"{start} {describe(layout, study, study)}."
     models = prose.joined(map(prose.text, study.model_names()))
     method = (
         f"We simulated {count} from the prior of each model ({models}), and fitted each "
@@ -42,7 +49,7 @@ def _design(study: RecoveryStudy, layout: pd.DataFrame) -> prose.Section:
     return prose.Section(
         "What was simulated",
         [f"{count} for each model. {plan}", assumptions(study)],
-        methods=[method],
+        methods=[method, *priors(study, study.model_names())],
         citations=[citation_of(study)],
     )
 
@@ -91,8 +98,9 @@ def _calibration(calibration: pd.DataFrame) -> prose.Section:
         f"in at most {FALSE_ALARMS:.0%} of studies. If another seed fails too, do not trust the "
         "intervals."
         if failed
-        else f"The true values rank uniformly within their posteriors in all {checks} (smallest "
-        f"p = {prose.number(calibration['p_value'].min(), 2)}). So no fault shows in the fit. "
+        else f"None of the {checks} finds that the true values rank unevenly within their "
+        f"posteriors (smallest p = {prose.number(calibration['p_value'].min(), 2)}). So no fault "
+        "shows in the fit. "
         "That does not make the estimates precise, nor the models true of people."
     )
     method = (
@@ -116,13 +124,14 @@ def _confusion(study: RecoveryStudy, confusion: pd.DataFrame) -> prose.Section:
     lead = (
         f"The true model has the most evidence for {right['share'].mean():.1%} ± {error:.1%} of "
         f"{unit_of(study)[1]}, where guessing gives {1 / len(right):.1%}. "
-        "Each ± is one Monte Carlo standard error."
+        "Ties split evenly. Each ± is one Monte Carlo standard error."
     )
     return prose.Section("Models", [lead, table], ["confusion"])
 
 
 def _power(study: RecoveryStudy, power: pd.DataFrame, needed: pd.DataFrame) -> prose.Section:
     rules = [_rule(study, decision) for decision in needed["decision"].unique()]
+    rules += [_effects(study)] if study.is_anchoring else []
     largest = power[power["people"] == power["people"].max()].set_index(CURVE)
     findings = [
         _finding(study, row, largest.loc[[tuple(row[key] for key in CURVE)]].to_dict("records")[0])
@@ -146,30 +155,39 @@ def _rule(study: RecoveryStudy, decision: str) -> str:
         return (
             "The power for a difference is the chance that the true model's fit puts two "
             f"conditions' median people in their true order with probability {SURE_OF_ORDER:g} or "
-            "more. People were simulated as their condition expects, or else from the prior, and "
-            "were fitted without that knowledge."
+            "more. That probability comes from the two posteriors, and is not the bootstrap test "
+            "of a real study's summary."
         )
     if study.is_anchoring:
         return (
             "The power for a model is the chance that, when everyone follows it, its Bayes factor "
-            f"against every other model is {DECISIVE_ODDS} or more."
+            f"against every other model is {DECISIVE_ODDS} or more, and its lead in log evidence "
+            "at least two standard errors across people."
         )
+    sampled = ", confirmed by sampling" if len(study.model_names()) > 2 else ""
     rest = "" if study.majority == 1 else " and the rest follow the others equally"
     return (
         "The power for a model is the chance that random-effects selection gives it a protected "
-        f"exceedance probability above {DECISIVE_EXCEEDANCE:g}, when {100 * study.majority:g}% of "
-        f"the population follow it{rest}."
+        f"exceedance probability above {SURE:g}{sampled}, when {100 * study.majority:g}% of the "
+        f"population follow it{rest}."
+    )
+
+
+def _effects(study: RecoveryStudy) -> str:
+    """The effect sizes that the power is for."""
+    if not (stated := expectations(study)):
+        return "Each condition's parameters came from the prior, so power is an average over it."
+    return (
+        f"The median person had {stated}, at the prior's nearest values. All else "
+        "came from the prior, and the fit knew none of this."
     )
 
 
 def _finding(study: RecoveryStudy, row: Row, largest: Row) -> str:
-    model, people = (
-        prose.text(row["model"]),
-        "people a condition" if study.is_anchoring else "people",
-    )
-    what = (
-        f"{prose.text(row['contrast'])}, under {model}" if row["contrast"] else f"Finding {model}"
-    )
+    model = prose.text(row["model"])
+    people = "people a condition" if study.is_anchoring else "people"
+    contrast = prose.text(row["contrast"])
+    what = f"{contrast}, under {model}" if contrast else f"Finding {model}"
     target = f"{100 * study.target_power:g}% power"
     if pd.isna(row["people"]):
         verdict = f"**no size in the range is enough** for {target}"

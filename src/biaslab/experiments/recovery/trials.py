@@ -42,7 +42,9 @@ def simulate(
         truths = models if settings.is_anchoring else [*models, EVEN_MIX]
         batches += batches_of("power", truths, settings.groups, simulator.batch_size(sizes))
         work += len(truths) * simulator.work(settings.groups, sizes)
-    check_work(work, settings.work_limit, "`simulations`, `groups`, `sample_sizes`")
+    check_work(
+        work, settings, "`simulations`, `groups`, `sample_sizes`" if sizes else "`simulations`"
+    )
 
     parts: list[list[pd.DataFrame]] = [[] for _ in _COLUMNS]
     for number, batch in share.of(batches):

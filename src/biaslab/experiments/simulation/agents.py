@@ -15,22 +15,21 @@ from biaslab.choices.scoring import Scorer, log_likelihoods
 from biaslab.choices.simulation import simulate_choices
 from biaslab.choices.trials import Tasks, Trials, follow
 from biaslab.errors import InputError
-from biaslab.experiments.simulation.simulator import WHOLE, Estimate, Fitted, decision_rows
+from biaslab.experiments.simulation.decisions import NONE, decision_rows, most_common_model
+from biaslab.experiments.simulation.simulator import WHOLE, Estimate, Fitted
 from biaslab.inference.calibration import likelihood_ranks
 from biaslab.inference.posterior import draw, update
-from biaslab.inference.selection import protected_exceedance
 from biaslab.settings.choices import Limits
 from biaslab.settings.model_checks import find_task_fault
 from biaslab.settings.models import Model
 
-DECISIVE_EXCEEDANCE = 0.95
 EVEN_MIX = ""
 """Stands for the true model of a population in which all models are equally common."""
 
 _BATCH_CELLS = 5_000_000
 _BATCH_ROWS = 400_000
 _MOST_IN_A_BATCH = 10_000
-_ROW_WORK, _POSTERIOR_WORK, _SELECTION_WORK = 2000, 50, 2e6
+_ROW_WORK, _POSTERIOR_WORK, _SELECTION_WORK, _SAMPLING_WORK = 2000, 50, 2e6, 3e7
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,8 @@ class AgentSimulator:
         people = count * max(sizes, default=1)
         each = self._rows * _ROW_WORK + (self._rows + _POSTERIOR_WORK) * sum(self._sizes)
         planning = math.ceil(people / self.batch_size()) * self._planning
-        return people * each + planning + count * len(sizes) * _SELECTION_WORK
+        selection = _SAMPLING_WORK * len(self.models) if len(self.models) > 2 else _SELECTION_WORK
+        return people * each + planning + count * len(sizes) * selection
 
     @cached_property
     def _planning(self) -> int:
@@ -146,15 +146,14 @@ class AgentSimulator:
         self, model: str, count: int, sizes: Sequence[int], rng: np.random.Generator
     ) -> pd.DataFrame:
         shares = np.ones(len(self.models))
-        truth = -1 if model == EVEN_MIX else self.models.index(model)
-        if truth >= 0:
+        truth = NONE if model == EVEN_MIX else self.models.index(model)
+        if truth != NONE:
             shares *= (1 - self._majority) / (len(shares) - 1)
             shares[truth] = self._majority
         evidence = self._crowd(draw(shares, rng, count * max(sizes)), rng)
         groups = evidence.reshape(count, max(sizes), -1)
-        sure = np.array([[protected_exceedance(one[:size]) for size in sizes] for one in groups])
-        found = np.where(sure.max(axis=2) > DECISIVE_EXCEEDANCE, sure.argmax(axis=2), -1)
-        return decision_rows("model" if truth >= 0 else "false_alarm", sizes, found, truth)
+        found = np.array([[most_common_model(one[:size]) for size in sizes] for one in groups])
+        return decision_rows("false_alarm" if truth == NONE else "model", sizes, found, truth)
 
     def _crowd(self, follows: Ints, rng: np.random.Generator) -> Floats:
         """The log evidence (people, models) of fresh people who follow these models."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from biaslab.errors import InputError
+from biaslab.settings.procedure import Simulation
 
 Progress = Callable[[str, int, int], None]
 
@@ -48,10 +49,11 @@ def batches_of(purpose: str, models: Sequence[str], total: int, size: int) -> li
     ]
 
 
-def check_work(work: float, limit: float, smaller: str) -> None:
-    if work > limit:
+def check_work(work: float, study: Simulation, smaller: str) -> None:
+    if work > study.work_limit:
+        each = "`people`" if study.is_anchoring else "`episodes`"
         raise InputError(
-            f"The simulations take about {work:.2g} evaluations, over the limit of {limit:.2g}. "
-            f"Use fewer {smaller}, `models` or values in the priors, or raise `work_limit` and "
-            "split the work with `jobs`."
+            f"The simulations take about {work:.2g} evaluations, over the limit of "
+            f"{study.work_limit:.2g}. Use fewer {smaller}, {each}, `models` or values in the "
+            "priors, or raise `work_limit` and split the work with `jobs`."
         )

@@ -2,30 +2,35 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from biaslab.anchoring.answers.design import Design
-from biaslab.anchoring.answers.hierarchy import populations
+from biaslab.anchoring.answers.design import Design, members
+from biaslab.anchoring.answers.hierarchy import fit_each, populations
 from biaslab.anchoring.answers.likelihood import densities, lapse_density
 from biaslab.anchoring.answers.people import Sample
 from biaslab.anchoring.answers.priors import grid_of
-from biaslab.anchoring.answers.results import DECISIVE_ODDS
 from biaslab.anchoring.answers.simulate import simulate_answers
 from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
+from biaslab.experiments.simulation.decisions import (
+    NONE,
+    best_model,
+    decision_rows,
+    higher_condition,
+)
+from biaslab.experiments.simulation.expectations import check_apart, narrowed
 from biaslab.experiments.simulation.groups import Group
-from biaslab.experiments.simulation.simulator import Estimate, Fitted, decision_rows
+from biaslab.experiments.simulation.simulator import Estimate, Fitted
 from biaslab.inference.calibration import likelihood_ranks
-from biaslab.inference.grid import Axis, Grid
+from biaslab.inference.grid import Grid
 from biaslab.inference.posterior import draw, normalise, update
 from biaslab.settings.answers import AnswerPriors
 
-SURE_OF_ORDER = 0.975
 _BATCH_CELLS = 10_000_000
 _MOST_CELLS = 200_000_000
 _MOST_IN_A_BATCH = 200
@@ -33,24 +38,32 @@ _DENSITY_WORK, _LOG_WORK = 5000, 15
 
 
 class ChainSimulator:
-    """With `trusts_conditions`, `run` narrows the priors to what each condition expects."""
+    """`compared` holds the groups of every candidate, if this is one of a `design` study.
+
+    All candidates then get the same default priors, which `run` narrows to what each condition
+    expects.
+    """
 
     def __init__(
         self,
         models: Sequence[str],
         priors: AnswerPriors,
         groups: Sequence[Group],
-        trusts_conditions: bool = False,
+        compared: Sequence[Group] = (),
     ) -> None:
-        self.models, self._groups, self._trusts = list(models), groups, trusts_conditions
-        columns = zip(*(vars(group.questions).values() for group in groups), strict=True)
+        self.models, self._groups, self._trusts = list(models), groups, bool(compared)
+        columns = zip(
+            *(vars(group.questions).values() for group in compared or groups), strict=True
+        )
         everything = Design(*map(np.concatenate, columns))
         self._grids = {model: grid_of(model, priors, everything) for model in models}
         self._expected = {
-            (model, group.label): _narrowed(model, grid, group)
+            (model, group.label): narrowed(model, grid, group)
             for model, grid in self._grids.items()
             for group in groups
         }
+        for model in models:
+            check_apart(model, groups, [self._expected[model, group.label] for group in groups])
 
     def layout(self) -> pd.DataFrame:
         rows = [(group.label, group.people, group.items) for group in self._groups]
@@ -59,7 +72,8 @@ class ChainSimulator:
     def batch_size(self, sizes: Sequence[int] = ()) -> int:
         cells = max(
             max(people * group.items * noises * values, people * spreads * values)
-            + grid.size * (len(sizes) or 1)
+            + grid.size
+            + people * len(sizes) * (group.items + len(self.models) * len(self._groups))
             for group in self._groups
             for people in [max(sizes, default=group.people)]
             for grid in self._grids.values()
@@ -74,7 +88,7 @@ class ChainSimulator:
 
     def work(self, count: int, sizes: Sequence[int] = ()) -> float:
         return count * math.fsum(
-            max(sizes, default=group.people)
+            (sum(sizes) or group.people)
             * (group.items * noises * (_DENSITY_WORK + lapses * values * _LOG_WORK)
                + grid.size * _LOG_WORK)
             for group in self._groups
@@ -94,7 +108,7 @@ class ChainSimulator:
             sample = simulate_sample(model, grids[model], truth, group, group.people, rng)
             answers += len(sample.answers) // count
             for number, (name, grid) in enumerate(grids.items()):
-                logs = log_likelihoods(name, grid, sample, [group.people])[:, 0]
+                logs = log_likelihoods(name, grid, sample, group.people)
                 posterior, log_evidence = update(grid.log_prior, logs)
                 evidence[:, number] += log_evidence
                 if name == model and grid.free:
@@ -105,27 +119,33 @@ class ChainSimulator:
     def decide(
         self, model: str, count: int, sizes: Sequence[int], rng: np.random.Generator
     ) -> pd.DataFrame:
-        """People are as each condition expects, but the fit does not know that."""
-        evidence = np.zeros((count, len(sizes), len(self.models)))
-        medians = {}
-        for group in self._groups:
+        """People are as each condition expects, but the fit, a real one, does not know that."""
+        shape = (count * len(sizes), len(self.models))
+        evidence, medians, truths = np.zeros(shape), {}, {}
+        personal = np.zeros((*shape, len(self._groups), max(sizes)))
+        for place, group in enumerate(self._groups):
             expected = self._expected[model, group.label]
             truth = draw(np.exp(expected.log_prior), rng, count)
-            sample = simulate_sample(model, expected, truth, group, max(sizes), rng)
+            samples = _starts(
+                simulate_sample(model, expected, truth, group, max(sizes), rng), sizes
+            )
             for number, (name, grid) in enumerate(self._grids.items()):
-                fit = update(grid.log_prior, log_likelihoods(name, grid, sample, sizes))
-                evidence[..., number] += fit.log_evidence
+                marginals = []
+                for row, fit in enumerate(fit_each(name, grid, samples)):
+                    evidence[row, number] += fit.log_evidence
+                    personal[row, number, place, : len(fit.personal_fit)] = fit.personal_fit
+                    marginals.append(grid.marginal(fit.posterior, "median"))
                 if name == model and "median" in grid.free:
-                    marginal = grid.marginal(fit.probabilities, "median")
-                    medians[group.label] = (marginal, grid.indices("median")[truth])
-        parts = []
+                    medians[group.label] = np.reshape(marginals, (count, len(sizes), -1))
+                    truths[group.label] = grid.indices("median")[truth]
+        parts = _differences(medians, truths, sizes)
         if len(self.models) > 1:
-            lead = np.diff(np.sort(evidence)[..., -2:])[..., 0]
-            found = np.where(lead >= np.log(DECISIVE_ODDS), evidence.argmax(axis=2), -1)
-            parts.append(decision_rows("model", sizes, found, self.models.index(model)))
-        for first, second in itertools.combinations(medians, 2):
-            found, higher = _order(*medians[first], *medians[second])
-            parts.append(decision_rows("difference", sizes, found, higher, f"{first} vs {second}"))
+            best = [
+                best_model(logs, fits[..., :size].reshape(len(logs), -1))
+                for logs, fits, size in zip(evidence, personal, itertools.cycle(sizes))
+            ]
+            found = np.reshape(best, (count, -1))
+            parts.insert(0, decision_rows("model", sizes, found, self.models.index(model)))
         if not parts:
             raise InputError("sample_sizes: there is no decision to have power. Add a model.")
         return pd.concat(parts)
@@ -144,23 +164,50 @@ def simulate_sample(
     return Sample(design, answers, (people * np.arange(len(truth))[:, None] + person).ravel())
 
 
-def log_likelihoods(model: str, grid: Grid, sample: Sample, sizes: Sequence[int]) -> Floats:
-    """(experiments, sizes, hypotheses), of each experiment's first so many people.
+def log_likelihoods(model: str, grid: Grid, sample: Sample, people: int) -> Floats:
+    """(experiments, hypotheses), for experiments of so many people.
 
-    This is `hierarchy.fit_model`'s likelihood, for many experiments with one pass of the chain.
+    This is `hierarchy.fit_model`'s likelihood, but whole: ranks need the unlikely parts too.
     """
     values, noises, lapses = (grid.axes[name].values for name in ("median", "noise", "lapse"))
     attentive = densities(model, values, sample.design, sample.answers, noises)
     lapsed, shares = lapse_density(sample.answers)[:, None], populations(grid)
     answers = np.arange(len(sample.answers))
     gave = sparse.csr_array((np.ones(len(answers)), (sample.people, answers)))
-    counted = (np.arange(max(sizes)) < np.array(sizes)[:, None]).astype(float)
-    table = np.empty((gave.shape[0] // max(sizes), len(sizes), *grid.shape[:2], len(shares)))
+    table = np.empty((gave.shape[0] // people, *grid.shape[:2], len(shares)))
     for noise, (lapse, rate) in itertools.product(range(len(noises)), enumerate(lapses)):
         relative, total = normalise(gave @ np.log((1 - rate) * attentive[noise] + rate * lapsed))
         by_person = np.log(np.maximum(relative, 1e-200) @ shares.T) + total[:, None]
-        table[:, :, noise, lapse] = counted @ by_person.reshape(len(table), max(sizes), -1)
-    return table.reshape(len(table), len(sizes), -1)
+        table[:, noise, lapse] = by_person.reshape(len(table), people, -1).sum(axis=1)
+    return table.reshape(len(table), -1)
+
+
+def _starts(sample: Sample, sizes: Sequence[int]) -> list[Sample]:
+    """The first so many people of each experiment, for each size."""
+    experiment, person = np.divmod(sample.people, max(sizes))
+    return [
+        Sample(sample.design.take(rows), sample.answers[rows], person[rows])
+        for own in members(experiment)
+        for size in sizes
+        for rows in [own[person[own] < size]]
+    ]
+
+
+def _differences(
+    medians: Mapping[str, Floats], truths: Mapping[str, Ints], sizes: Sequence[int]
+) -> list[pd.DataFrame]:
+    return [
+        decision_rows(
+            "difference",
+            sizes,
+            higher_condition(medians[first], medians[second]),
+            np.select(
+                [truths[first] > truths[second], truths[first] < truths[second]], [0, 1], NONE
+            ),
+            f"{first} vs {second}",
+        )
+        for first, second in itertools.combinations(medians, 2)
+    ]
 
 
 def _estimates(
@@ -177,28 +224,3 @@ def _estimates(
         for name in ("median", "spread", "noise", "lapse")
         if name in grid.free
     ]
-
-
-def _narrowed(model: str, grid: Grid, group: Group) -> Grid:
-    """The grid with all the weight on the medians that the condition expects."""
-    ends = getattr(group.expected, PARAMETERS[model]) if PARAMETERS[model] else None
-    if ends is None:
-        return grid
-    values, (low, high) = grid.axes["median"].values, (ends[0], ends[-1])
-    inside = (values >= low) & (values <= high)
-    if low == high and values[0] <= low <= values[-1]:
-        inside[np.abs(values - low).argmin()] = True
-    if not inside.any():
-        raise InputError(
-            f"conditions.{group.label}.{PARAMETERS[model]}: the fit has no such value in its list "
-            f"from {values[0]:g} to {values[-1]:g}. Change this, or the list in `single_answers`."
-        )
-    return Grid(grid.axes | {"median": Axis(values, inside)})
-
-
-def _order(first: Floats, its_truth: Ints, second: Floats, other_truth: Ints) -> tuple[Ints, Ints]:
-    """Which condition is found to be higher, and which is: 0, 1, or -1 for neither."""
-    above = (first[..., 1:] * second.cumsum(axis=-1)[..., :-1]).sum(axis=-1)
-    below = (second[..., 1:] * first.cumsum(axis=-1)[..., :-1]).sum(axis=-1)
-    found = np.select([above >= SURE_OF_ORDER, below >= SURE_OF_ORDER], [0, 1], -1)
-    return found, np.select([its_truth > other_truth, its_truth < other_truth], [0, 1], -1)

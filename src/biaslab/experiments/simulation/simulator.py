@@ -14,9 +14,6 @@ import pandas as pd
 from biaslab.arrays import Floats, Ints
 from biaslab.inference.grid import Axis
 
-Z_95 = 1.959964
-"""Standard errors on each side of a 95% Monte Carlo interval."""
-
 WHOLE = "all"
 """The condition of an experiment that has only one."""
 
@@ -62,14 +59,3 @@ class Simulator(Protocol):
         self, model: str, count: int, sizes: Sequence[int], rng: np.random.Generator
     ) -> pd.DataFrame:
         """As `decision_rows`, for `count` groups. A smaller group is the start of a larger."""
-
-
-def decision_rows(
-    decision: str, sizes: Sequence[int], found: Ints, truth: Ints | int, contrast: str = ""
-) -> pd.DataFrame:
-    """`found` (groups, sizes) codes each conclusion as `truth` does, with -1 for none."""
-    right = (found >= 0) & (found == np.reshape(truth, (-1, 1)))
-    return pd.DataFrame(
-        {"decision": decision, "contrast": contrast, "people": sizes, "groups": len(found)}
-        | {"right": right.sum(axis=0), "wrong": ((found >= 0) & ~right).sum(axis=0)}
-    )

@@ -3,7 +3,9 @@
 import numpy as np
 
 from biaslab.arrays import Floats
-from biaslab.experiments.simulation.simulator import Z_95
+
+Z_95 = 1.959964
+"""Standard errors on each side of a 95% Monte Carlo interval."""
 
 
 def share_columns(name: str, hits: Floats, total: Floats) -> dict[str, Floats]:
