@@ -6,19 +6,13 @@ import pytest
 from support.experiments import AGENTS, CHAINS, design, rank, recover, recovery
 from support.workflow import ROOT
 
-from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.errors import InputError
 from biaslab.experiments.simulation.groups import groups_like, stated_groups
 from biaslab.settings.load import load_project
-from biaslab.settings.subjects import ANCHORING_PARAMETERS
 from biaslab.steps.anchoring_data import load_experiment
 from biaslab.steps.simulators import load_simulator
 
 FAR = {"distances": [-3, 3]}
-
-
-def test_the_settings_know_the_anchoring_models():
-    assert ANCHORING_PARAMETERS == PARAMETERS
 
 
 def test_people_play_what_the_median_participant_did(tmp_path):

@@ -6,19 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from biaslab.settings.anchoring import AnchoringModel, AnchoringStudy
-from biaslab.settings.answers import SingleAnswers
+from biaslab.settings.answers import PARAMETERS, SingleAnswers
 from biaslab.settings.base import Finite, Settings, fault_at
 from biaslab.settings.choices import ChoicesDesign, ChoicesStudy
 from biaslab.settings.files import TableFile
 from biaslab.settings.simulation import ChoiceSource, Simulation
-
-ANCHORING_PARAMETERS = {
-    "resource_rational": "cost_ratio",
-    "fixed_iterations": "iterations",
-    "until_plausible": "plausible_sds",
-    "linear_pull": "anchor_weight",
-    "no_anchoring": "",
-}
 
 
 class ChoicesSubject(ChoicesDesign):
@@ -52,10 +44,10 @@ class AnchoringSubject(SingleAnswers, AnchoringModel):
     beliefs: TableFile | None = Field(default=None, description="A row per item.")
 
     def model_names(self) -> list[str]:
-        return list(ANCHORING_PARAMETERS)
+        return list(PARAMETERS)
 
     def free_parameters(self, name: str) -> list[str]:
-        priors, own = self.single_answers, ANCHORING_PARAMETERS[name]
+        priors, own = self.single_answers, PARAMETERS[name]
         # A list that is left out gets many values by default.
         free = [
             key

@@ -14,7 +14,6 @@ from biaslab.anchoring.answers.likelihood import densities, lapse_density
 from biaslab.anchoring.answers.people import Sample
 from biaslab.anchoring.answers.priors import grid_of
 from biaslab.anchoring.answers.simulate import simulate_answers
-from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.experiments.simulation.decisions import (
@@ -29,7 +28,7 @@ from biaslab.experiments.simulation.simulator import Estimate, Fitted
 from biaslab.inference.calibration import likelihood_ranks
 from biaslab.inference.grid import Grid
 from biaslab.inference.posterior import draw, normalise, update
-from biaslab.settings.answers import AnswerPriors
+from biaslab.settings.answers import PARAMETERS, AnswerPriors
 
 _BATCH_CELLS = 10_000_000
 _MOST_CELLS = 200_000_000

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.errors import InputError
 from biaslab.experiments.simulation.groups import Group
 from biaslab.inference.grid import Axis, Grid
+from biaslab.settings.answers import PARAMETERS
 
 _NEAR = 0.1
 """How far a single expected value may lie from the prior's nearest, as a share of itself."""
