@@ -1,5 +1,6 @@
 """What a step script sees of its job: settings, inputs and outputs by name."""
 
+import gc
 import json
 import os
 import sys
@@ -93,6 +94,7 @@ class Job:
 
 def run_step(step: Callable[[Job], None]) -> None:
     """Run a step on the job that the command line describes: all of its outputs, or none."""
+    gc.freeze()  # The imports hold no garbage, and scanning them costs a short job a fifth.
     description, log = map(Path, sys.argv[1:])
     job = Job(log, **json.loads(description.read_text("utf-8")), _last_progress=time.monotonic())
     try:
