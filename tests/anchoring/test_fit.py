@@ -80,6 +80,20 @@ def test_a_design_that_cannot_identify_the_cost_is_flagged(anchors, estimates, e
     assert verdict in cost.verdict
 
 
+@pytest.mark.parametrize(
+    ("anchors", "estimates", "proposal_sd", "verdict"),
+    [([4, 5, 6], [1, 14, -2], 1, "check the units"), ([4], [1], [1, 3], "too few cells")],
+)
+def test_a_wild_miss_or_a_proposal_fitted_to_one_cell_is_flagged(
+    anchors, estimates, proposal_sd, verdict
+):
+    study = experiment(means(anchors, estimates), STANDARD, proposal_sd=proposal_sd)
+    cost = cost_table(study).iloc[0]
+    assert cost.cost_ratio > 0
+    assert not cost.identified
+    assert verdict in cost.verdict
+
+
 @pytest.mark.parametrize("beliefs", [BELIEFS, None], ids=["known", "estimated"])
 @pytest.mark.parametrize("scale", ["linear", "log"])
 def test_feet_to_metres_and_shuffled_rows_change_nothing(answers, beliefs, scale):

@@ -70,7 +70,7 @@ def test_a_resample_with_new_beliefs_is_fitted_like_an_experiment_of_its_own(set
     rng = np.random.default_rng(0)
     tables = [simulate({"a": 0.2}, rng, people=400, controls=40) for _ in range(2)]
     study, other = (experiment(table, None, **settings) for table in tables)
-    columns = other.cells.value, other.beliefs.centre, other.beliefs.spread
+    columns = other.cells.value, other.beliefs.centre, other.beliefs.spread, other.cells.n / 400
     found = refit(study, [], Resamples(*(column.to_numpy()[None] for column in columns)))
     expected = Fit.of(other).point_costs().iloc[0]
     assert found.cost_ratio.item() == pytest.approx(expected.cost_ratio, rel=0.04)
@@ -87,6 +87,21 @@ def test_a_table_of_means_gives_the_interval_of_its_answers():
         found = cost_table(experiment(groups.drop(columns=unused)))
         assert found[columns].iloc[0].tolist() == pytest.approx(expected, rel=0.05)
     assert cost_table(experiment(groups.drop(columns=["sd", "se"]))).ci_low.isna().all()
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_random_anchor_for_each_answer_keeps_the_intervals_width(named):
+    answers = simulate({"a": 0.1}, np.random.default_rng(0), people=40)
+    answers = answers if named else answers.drop(columns="participant")
+    # Nudges that change no chain, but leave all but two answers alone in their cells.
+    nudges = np.r_[np.zeros(7), np.arange(7, len(answers))] * 1e-6
+    sparse = experiment(answers.assign(anchor=answers.anchor + nudges))
+    assert interval_width(sparse) == pytest.approx(interval_width(experiment(answers)), rel=0.1)
+
+
+def test_groups_with_no_spread_at_all_give_no_interval():
+    groups = BELIEFS[["item"]].assign(anchor=BELIEFS["mean"] * 1.3, estimate=BELIEFS["mean"] * 1.1)
+    assert cost_table(experiment(groups.assign(n=20, sd=0))).ci_low.isna().all()
 
 
 def test_one_participant_gives_no_interval():

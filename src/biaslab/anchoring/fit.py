@@ -67,8 +67,13 @@ class Fit:
         """As `costs.csv`."""
         low, high = resampled.intervals()
         costs = self.point_costs().assign(ci_low=low, ci_high=high)
-        tied = int(best_proposals(self.best).sum()) > 1
-        return costs.join(verdicts(costs, self.predictions, proposals_tie=tied))
+        return costs.join(verdicts(costs, self.predictions, self._proposal_fault()))
+
+    def _proposal_fault(self) -> str:
+        experiment = self.experiment
+        if len(self.policies) > 1 and len(experiment.cells) <= len(experiment.conditions) + 1:
+            return "too few cells to fit the proposal SD as well"
+        return "several proposal SDs fit equally well" * (int(best_proposals(self.best).sum()) > 1)
 
     def losses(self) -> pd.DataFrame:
         """As `losses.csv`: the loss from `cost_low` up to `cost_high`, at the best proposal SD."""

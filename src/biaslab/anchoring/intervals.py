@@ -86,6 +86,7 @@ def _only(items: Bools, drawn: Resamples, experiment: Experiment) -> Resamples:
         np.where(items[:, _item_of_cells(experiment)], drawn.values, np.nan),
         np.where(items, drawn.centres, floats(experiment.beliefs["centre"])),
         np.where(items, drawn.spreads, floats(experiment.beliefs["spread"])),
+        drawn.weights,
     )
 
 
@@ -104,9 +105,9 @@ def _can_vary(experiment: Experiment, cells: Ints) -> bool:
     """Whether the data say how much these cells would vary from sample to sample."""
     table, rows = experiment.cells.iloc[cells], experiment.rows
     if experiment.is_grouped:
-        return bool(table["se"].notna().all())
-    if "participant" in rows and rows["participant"][rows["cell"].isin(cells)].nunique() < 2:
-        return False
+        return bool(table["se"].notna().all() and table["se"].any())
+    if "participant" in rows:
+        return bool(rows["participant"][rows["cell"].isin(cells)].nunique() > 1)
     return bool((table["n"] > 1).any())
 
 
@@ -117,7 +118,7 @@ def refit(experiment: Experiment, policies: list[Policy], drawn: Resamples) -> B
     observed = (drawn.values - centres) / spreads
     conditions = list(experiment.conditions.values())
     if not experiment.resamples_beliefs:
-        return best_costs(policies, observed, conditions)
+        return best_costs(policies, observed, conditions, drawn.weights)
     distances = (to_model(experiment.cells["anchor"], experiment.model.scale) - centres) / spreads
     units = spreads if experiment.model.units == "item" else np.ones_like(spreads)
     proposals = experiment.model.proposals
@@ -131,7 +132,7 @@ def refit(experiment: Experiment, policies: list[Policy], drawn: Resamples) -> B
                 lattice.thresholds[index[rows]] * units[rows, :, None],
                 lattice.predicted[index[rows]] * np.sign(distances[rows, :, None]),
             )
-            best = best_costs([policy], observed[rows], conditions)
+            best = best_costs([policy], observed[rows], conditions, drawn.weights[rows])
             found[:, p, :, rows] = best.low[0], best.high[0], best.loss[0]
     return Best(*found)
 

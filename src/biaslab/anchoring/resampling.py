@@ -14,6 +14,10 @@ from biaslab.arrays import Floats, Ints
 # The log MAD of n normal values is too low by about this over n, and resampling repeats the bias.
 # Left in, it makes anchors look farther out and puts intervals too high.
 _LOG_MAD_BIAS = 1.5
+# Resampling within a cell hides 1/n of its variance, so smaller cells are resampled together.
+_FEWEST_ALONE = 10
+# The statistic of so few answers hardly varies, so such a cell counts as often as they are drawn.
+_MOST_WEIGHTED = 2
 
 
 @dataclass(frozen=True)
@@ -23,15 +27,18 @@ class Resamples:
     values: Floats
     centres: Floats
     spreads: Floats
+    weights: Floats
+    """How much each (resample, cell) counts in the loss."""
 
 
 def resample(experiment: Experiment, count: int, rng: np.random.Generator) -> Resamples:
     beliefs = experiment.beliefs
     centres, spreads = (np.tile(floats(beliefs[name]), (count, 1)) for name in ("centre", "spread"))
+    weights = np.ones((count, len(experiment.cells)))
     if experiment.is_grouped:
-        return Resamples(_redrawn_groups(experiment.cells, count, rng), centres, spreads)
+        return Resamples(_redrawn_groups(experiment.cells, count, rng), centres, spreads, weights)
     rows = experiment.rows
-    person, strata = people_of(experiment)
+    person, strata = _people(experiment)
     value, cell = floats(rows["value"]), rows["cell"].to_numpy()
     cells = _members(np.flatnonzero(cell >= 0), cell)
     controls = _members(np.flatnonzero(cell < 0), beliefs.index.get_indexer(pd.Index(rows["item"])))
@@ -43,21 +50,27 @@ def resample(experiment: Experiment, count: int, rng: np.random.Generator) -> Re
         batch = slice(start, min(start + size, count))
         times = _draw_people(strata, batch.stop - start, rng)
         values[batch] = statistic(value, person, cells, times)
+        for position, members in enumerate(cells):
+            if len(members) <= _MOST_WEIGHTED:
+                weights[batch, position] = times[:, person[members]].mean(axis=1)
         for item, members in enumerate(controls):
-            weights = times[:, person[members]]
-            centres[batch, item], spreads[batch, item] = _robust_belief(value[members], weights)
-    return Resamples(values, centres, spreads)
+            drawn = times[:, person[members]]
+            centres[batch, item], spreads[batch, item] = _robust_belief(value[members], drawn)
+    return Resamples(values, centres, spreads, weights)
 
 
-def people_of(experiment: Experiment) -> tuple[Ints, Ints]:
+def _people(experiment: Experiment) -> tuple[Ints, Ints]:
     """Each row's person, and each person's stratum: the people who met the same conditions.
 
-    Without a `participant` column each answer is a person, and each cell a stratum.
+    Without a `participant` column each answer is a person, and each cell a stratum, except that a
+    condition's small cells form one together.
     """
     rows = experiment.rows
     if "participant" not in rows:
-        stratum = rows.groupby(["cell", "item"]).ngroup()
-        return np.arange(len(rows)), np.asarray(stratum, dtype=np.int64)
+        cells = rows.groupby(["cell", "item"])
+        is_small = (cells["cell"].transform("size") < _FEWEST_ALONE) & (rows["cell"] >= 0)
+        pooled = cells.ngroups + pd.factorize(rows["condition"], sort=True)[0]
+        return np.arange(len(rows)), np.where(is_small, pooled, cells.ngroup())
     person = pd.factorize(rows["participant"], sort=True)[0]
     condition = pd.factorize(rows["condition"].where(rows["cell"] >= 0), sort=True)[0] + 1
     met = np.zeros((person.max() + 1, condition.max() + 1), dtype=bool)

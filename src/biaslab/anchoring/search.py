@@ -9,6 +9,7 @@ from biaslab.anchoring.policy import Policy
 from biaslab.arrays import Bools, Floats, Ints
 
 BATCH_VALUES = 2_000_000
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,11 @@ def ties(losses: Floats, axis: int) -> Bools:
     return np.asarray(losses <= least * (1 + 1e-10) + 1e-10)
 
 
-def pieces(policy: Policy, observed: Floats) -> Pieces:
+def pieces(policy: Policy, observed: Floats, weights: Floats | None = None) -> Pieces:
     """The sum of squares of each data set (row of `observed`). A missing cell counts nothing."""
     squares = np.nan_to_num((policy.predicted - observed[:, :, None]) ** 2, copy=False)
+    if weights is not None:
+        squares *= weights[:, :, None]
     edges = policy.thresholds[..., :-1].reshape(
         len(observed) if policy.thresholds.ndim > 2 else 1, -1
     )
@@ -61,16 +64,22 @@ def pieces(policy: Policy, observed: Floats) -> Pieces:
     high = np.pad(edges, ((0, 0), (1, 0)), constant_values=np.inf)
     # Chains that switch at the same cost do so together, whatever rounding says.
     has_width = high > low * (1 + 1e-9) + 1e-13 * low[:, :1]
-    loss = np.where(has_width, np.maximum(loss, 0), np.inf)
+    loss = np.where(has_width, np.where(loss > _ROUNDING, loss, 0), np.inf)
     return Pieces(np.broadcast_to(low, loss.shape), np.broadcast_to(high, loss.shape), loss)
 
 
-def best_costs(policies: Sequence[Policy], observed: Floats, conditions: Sequence[Ints]) -> Best:
+def best_costs(
+    policies: Sequence[Policy],
+    observed: Floats,
+    conditions: Sequence[Ints],
+    weights: Floats | None = None,
+) -> Best:
     """The best of each (proposal SD, condition, data set)."""
     found = np.empty((3, len(policies), len(conditions), len(observed)))
+    weights = np.ones_like(observed) if weights is None else weights
     for p, policy in enumerate(policies):
         for c, cells in enumerate(conditions):
-            found[:, p, c] = _best(policy.of(cells), observed[:, cells])
+            found[:, p, c] = _best(policy.of(cells), observed[:, cells], weights[:, cells])
     return Best(*found)
 
 
@@ -79,14 +88,14 @@ def best_proposals(best: Best) -> Bools:
     return ties(best.loss.sum(axis=1), axis=0)
 
 
-def _best(policy: Policy, observed: Floats) -> Floats:
+def _best(policy: Policy, observed: Floats, weights: Floats) -> Floats:
     size = max(1, BATCH_VALUES // (observed.shape[1] * policy.thresholds.shape[-1]))
     found = []
     for start in range(0, len(observed), size):
         rows = slice(start, start + size)
         is_shared = policy.thresholds.ndim == 2
         part = policy if is_shared else Policy(policy.thresholds[rows], policy.predicted[rows])
-        steps = pieces(part, observed[rows])
+        steps = pieces(part, observed[rows], weights[rows])
         tied = ties(steps.loss, axis=1)
         low = steps.low.min(axis=1, where=tied, initial=np.inf)
         high = steps.high.max(axis=1, where=tied, initial=0)

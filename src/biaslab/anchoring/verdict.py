@@ -6,12 +6,15 @@ import pandas as pd
 WIDE_RATIO = 10
 """An interval or a tie that spans more than this factor does not pin a cost ratio down."""
 
+WILD_MISS = 3
+"""A fit that misses its cells by this many belief SDs (root mean square) describes nothing."""
 
-def verdicts(costs: pd.DataFrame, predictions: pd.DataFrame, proposals_tie: bool) -> pd.DataFrame:
+
+def verdicts(costs: pd.DataFrame, predictions: pd.DataFrame, proposal_fault: str) -> pd.DataFrame:
     """`identified` and `verdict` for each row of `costs`."""
-    movable = predictions.groupby("condition")["can_move"].any()
+    cells = predictions.groupby("condition")
     faults = [
-        _fault(cost, bool(movable[cost["condition"]]), proposals_tie)
+        _fault(cost, cells.get_group(cost["condition"]), proposal_fault)
         for _, cost in costs.iterrows()
     ]
     passed = np.where(
@@ -23,15 +26,19 @@ def verdicts(costs: pd.DataFrame, predictions: pd.DataFrame, proposals_tie: bool
     return pd.DataFrame({"identified": [not fault for fault in faults], "verdict": verdict})
 
 
-def _fault(cost: "pd.Series[float]", can_move: bool, proposals_tie: bool) -> str:
+def _fault(cost: "pd.Series[float]", cells: pd.DataFrame, proposal_fault: str) -> str:
+    miss = np.sqrt(cost["loss"] / len(cells))
     faults = {
-        "every anchor is too near its belief to move at any cost": not can_move,
+        f"the fit misses by {miss:,.0f} belief SDs, so check the units and look for wild answers": (
+            miss > WILD_MISS
+        ),
+        "every anchor is too near its belief to move at any cost": not cells["can_move"].any(),
         "every cost ratio fits equally well": cost["tie_low"] == 0 and cost["tie_high"] == np.inf,
         "only a lower bound: the best fit leaves the answers at the anchor": (
             cost["tie_high"] == np.inf
         ),
         "only an upper bound: free thinking fits best": cost["tie_low"] == 0,
-        "several proposal SDs fit equally well": proposals_tie,
+        proposal_fault: bool(proposal_fault),
         "the interval has no upper end": cost["ci_high"] == np.inf,
         "the interval reaches zero": cost["ci_low"] == 0,
         f"the fit spans more than a factor of {WIDE_RATIO}": (

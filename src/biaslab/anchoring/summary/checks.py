@@ -100,5 +100,10 @@ def _stability(fits: pd.DataFrame) -> str:
         same = len(order.drop_duplicates()) == 1
         sentences.append(f"The order of the conditions {'stays the same' if same else 'changes'}.")
     if factor > _STABLE_FACTOR or ratios.count().between(1, ratios.size() - 1).any():
-        sentences.append("**The beliefs decide the number: report it together with them.**")
+        has_number = fits["cost_ratio"][fits["variant"] == fits["variant"].iloc[0]].notna().any()
+        sentences.append(
+            "**The beliefs decide the number: report it together with them.**"
+            if has_number
+            else "Only other beliefs, or the other scale, would give a number."
+        )
     return " ".join(sentences)

@@ -60,9 +60,9 @@ def _row(cost: "pd.Series[float]") -> list[str]:
 
 def _uncertainty(costs: pd.DataFrame, counts: "pd.Series[float]", from_controls: bool) -> str:
     needs = (
-        "a table of groups needs `se`, or `n` and `sd`, in every row"
+        "a table of groups needs `se`, or `n` and `sd`, in every row of a condition, and not all 0"
         if counts["grouped"]
-        else "that takes several participants in a cell"
+        else "that takes several participants"
     )
     if costs["ci_low"].isna().all():
         return f"There is no interval: {needs}."
@@ -130,7 +130,7 @@ def _interval_method(counts: "pd.Series[float]", from_controls: bool) -> str:
     if counts["grouped"]:
         drawn = "redraws of each cell's statistic from its standard error, as if independent"
     elif pd.isna(counts["participants"]):
-        drawn = "resamples of the answers within each cell"
+        drawn = "resamples of the answers within each cell (small cells together)"
     else:
         drawn = "resamples of participants within conditions"
     beliefs = (
