@@ -8,10 +8,11 @@ from scipy.special import stdtrit
 
 from biaslab.anchoring.experiment import Experiment
 from biaslab.anchoring.policy import Policy
-from biaslab.anchoring.rivals import CHAIN_MODELS, PARAMETERS, Candidates, rival_candidates
+from biaslab.anchoring.rivals import CHAIN_MODELS, Candidates, rival_candidates
 from biaslab.anchoring.scales import floats
 from biaslab.anchoring.search import best_costs, ties
 from biaslab.arrays import Bools, Floats
+from biaslab.settings.answers import PARAMETERS
 
 NEGLIGIBLE_LOSS = 1e-6
 

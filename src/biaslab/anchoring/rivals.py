@@ -12,15 +12,6 @@ from biaslab.anchoring.traces import by_chain, by_step, kernel_for, summarise
 from biaslab.arrays import Floats
 from biaslab.chains.passage import first_within
 
-PARAMETERS = {
-    "resource_rational": "cost_ratio",
-    "fixed_iterations": "iterations",
-    "until_plausible": "plausible_sds",
-    "linear_pull": "anchor_weight",
-    "no_anchoring": "",
-}
-"""The five models, and the parameter that each fits per condition."""
-
 CHAIN_MODELS = ("resource_rational", "fixed_iterations", "until_plausible")
 
 

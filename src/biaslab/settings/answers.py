@@ -7,6 +7,15 @@ from pydantic import Field, model_validator
 from biaslab.settings.base import NOT_YES_NO, Positive, Probability, Settings
 from biaslab.settings.priors import Several
 
+PARAMETERS = {
+    "resource_rational": "cost_ratio",
+    "fixed_iterations": "iterations",
+    "until_plausible": "plausible_sds",
+    "linear_pull": "anchor_weight",
+    "no_anchoring": "",
+}
+"""The five models, and the parameter that each fits per condition."""
+
 _MOST_VALUES = Field(max_length=200)
 _MOST_COMBINATIONS = 50_000
 Iterations = Annotated[int, Field(ge=0), NOT_YES_NO]

@@ -4,10 +4,9 @@ import numpy as np
 
 from biaslab.anchoring.answers.design import Design
 from biaslab.anchoring.answers.hierarchy import hypotheses
-from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.arrays import Floats
 from biaslab.inference.grid import Grid
-from biaslab.settings.answers import AnswerPriors
+from biaslab.settings.answers import PARAMETERS, AnswerPriors
 
 
 def grid_of(model: str, priors: AnswerPriors, design: Design) -> Grid:

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from biaslab.anchoring.answers.study import Condition, Result
-from biaslab.anchoring.rivals import CHAIN_MODELS, PARAMETERS
+from biaslab.anchoring.rivals import CHAIN_MODELS
 from biaslab.arrays import Floats
 from biaslab.inference.grid import Axis
 from biaslab.inference.marginals import credible_interval, summarise
 from biaslab.inference.posterior import model_probabilities
+from biaslab.settings.answers import PARAMETERS
 
 DECISIVE_ODDS = 20
 """A model ties with the best unless the odds against it reach this, and two standard errors."""

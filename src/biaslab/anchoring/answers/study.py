@@ -13,11 +13,10 @@ from biaslab.anchoring.answers.people import Sample
 from biaslab.anchoring.answers.priors import grid_of
 from biaslab.anchoring.answers.refits import BeliefDraws, refits
 from biaslab.anchoring.experiment import Experiment
-from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.anchoring.scales import floats, to_model
 from biaslab.arrays import Floats
 from biaslab.inference.grid import Grid
-from biaslab.settings.answers import AnswerPriors
+from biaslab.settings.answers import PARAMETERS, AnswerPriors
 
 MODELS = tuple(PARAMETERS)
 

@@ -5,8 +5,8 @@ import pandas as pd
 from biaslab import prose
 from biaslab.anchoring.answers.likelihood import LAPSE_SCALE
 from biaslab.anchoring.answers.results import DECISIVE_ODDS
-from biaslab.anchoring.rivals import PARAMETERS
 from biaslab.settings.anchoring import AnchoringModel, Outliers
+from biaslab.settings.answers import PARAMETERS
 
 _TITLE = "The distribution of answers"
 _FIGURES = ("answer_distributions",)
