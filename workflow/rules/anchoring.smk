@@ -21,7 +21,13 @@ FIT_TABLES = (
     "excluded",
 )
 RIVAL_TABLES = ("comparison", "parameters", "item_losses")
-ANCHORING_FIGURES = ("adjustment", "loss_by_cost", "cost_ratios", "model_comparison")
+ANCHORING_FIGURES = (
+    "adjustment",
+    "loss_by_cost",
+    "cost_ratios",
+    "model_comparison",
+    "answer_distributions",
+)
 
 
 def fits_proposal(study):
@@ -77,6 +83,7 @@ rule compare_rivals:
 rule anchoring_figures:
     input:
         **tables("costs", "predictions", "agreement", "losses", "sensitivity", "comparison"),
+        **tables("answer_evidence", "answer_distributions"),
     output:
         **figures(*ANCHORING_FIGURES),
     log:
@@ -116,7 +123,7 @@ rule anchoring_summary:
     input:
         **tables(*FIT_TABLES, *RIVAL_TABLES),
         **tables("answer_evidence", "answer_posteriors", "answer_marginals"),
-        **drawn(*ANCHORING_FIGURES, "answer_distributions"),
+        **drawn(*ANCHORING_FIGURES),
         proposal_figure=proposal_figure,
     output:
         **summary(),

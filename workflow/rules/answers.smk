@@ -1,11 +1,6 @@
 # Studies of kind `anchoring`: the whole distribution of the answers.
 
-from biaslab.settings.anchoring import (
-    AnchoringAnswers,
-    AnchoringData,
-    AnchoringDisplay,
-    AnchoringStudy,
-)
+from biaslab.settings.anchoring import AnchoringAnswers, AnchoringData, AnchoringStudy
 
 
 rule fit_single_answers:
@@ -30,24 +25,5 @@ rule fit_single_answers:
         runtime=60,
     params:
         **step("fit_single_answers", AnchoringAnswers, seeded=True),
-    shell:
-        RUN_STEP
-
-
-rule answers_figure:
-    input:
-        **tables("answer_evidence", "answer_distributions"),
-    output:
-        **figures("answer_distributions"),
-    log:
-        "logs/{study}/answers_figure.log",
-    wildcard_constraints:
-        study=studies_of(AnchoringStudy),
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        **step("answers_figure", AnchoringDisplay),
     shell:
         RUN_STEP

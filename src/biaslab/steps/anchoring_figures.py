@@ -1,6 +1,6 @@
 """The figures of an `anchoring` study."""
 
-from biaslab.plots import anchoring, costs
+from biaslab.plots import anchoring, answers, costs
 from biaslab.plots.style import mark_simulated
 from biaslab.settings.anchoring import AnchoringDisplay
 from biaslab.steps.job import Job, run_step
@@ -14,6 +14,12 @@ def run(job: Job) -> None:
         "loss_by_cost": costs.loss_by_cost(job.read("losses"), fitted),
         "cost_ratios": costs.cost_ratios(fitted, job.read("sensitivity")),
         "model_comparison": anchoring.model_comparison(job.read("comparison")),
+        "answer_distributions": answers.answer_distributions(
+            job.read("answer_distributions"),
+            list(job.read("answer_evidence")["model"]),
+            study.scale == "log",
+            study.summary,
+        ),
     }
     for name, figure in figures.items():
         job.save(name, mark_simulated(figure, study.simulated))
