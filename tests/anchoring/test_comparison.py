@@ -10,6 +10,7 @@ from biaslab.anchoring.rivals import rival_candidates
 from biaslab.anchoring.simulate import draw_answers
 from biaslab.anchoring.summary import rivals
 from biaslab.anchoring.traces import trace_table
+from biaslab.plots.anchoring import model_comparison
 
 TRUTHS = {
     "resource_rational": 0.15,
@@ -86,3 +87,12 @@ def test_one_item_cannot_be_held_out():
     models = compare(experiment(answers[answers.item == "item_3"])).models
     assert models.held_out_loss.isna().all()
     assert "cannot be compared" in rivals.section(models).paragraphs[0]
+
+
+def test_a_model_far_behind_does_not_squash_the_others_in_the_figure():
+    losses = np.array([5.0, 6, 17, 397])
+    table = {"loss": losses, "held_out_loss": losses, "difference": losses - 5, "difference_se": 2}
+    bars, gaps = model_comparison(pd.DataFrame({"model": list("abcd"), **table})).axes
+    assert 17 < bars.get_xlim()[1] < 40
+    assert gaps.get_xlim()[0] < -2 < 14 < gaps.get_xlim()[1] < 40
+    assert [axes.texts[0].get_text()[:3] for axes in (bars, gaps)] == ["397", "392"]

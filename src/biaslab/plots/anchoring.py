@@ -6,6 +6,7 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -52,7 +53,23 @@ def model_comparison(comparison: pd.DataFrame) -> Figure:
         errors = comparison["difference_se"]
         both[1].errorbar(comparison["difference"], rows, xerr=errors, fmt="o", color=color)
         both[1].set(xlabel="Held-out loss above the best\n(± one paired SE)")
+        if comparison["held_out_loss"].iloc[-1] > 5 * comparison["held_out_loss"].iloc[-2] > 0:
+            _cut_off_worst(both[0], both[1], comparison)
     both[0].set_yticks(rows, comparison["model"].str.replace("_", " "))
     both[0].set(xlabel="Loss (squared belief SDs)", ylabel="Model", ylim=(len(rows) - 0.5, -0.5))
     style.legend(figure, [group[0] for group in handles], labels, below=True)
     return figure
+
+
+def _cut_off_worst(bars: Axes, gaps: Axes, comparison: pd.DataFrame) -> None:
+    """The worst model would squash the others, so its values are written instead."""
+    others, worst, row = comparison.iloc[:-1], comparison.iloc[-1], len(comparison) - 1
+    longest = others[["loss", "held_out_loss"]].to_numpy().max()
+    low, high = (others["difference"] + side * others["difference_se"] for side in (-1, 1))
+    width = max(high.max() - low.min(), longest / 100)
+    bars.set_xlim(0, 1.5 * longest)
+    gaps.set_xlim(low.min() - 0.1 * width, low.min() + 1.5 * width)
+    marks = ((bars, "held_out_loss", row + 0.21, "white"), (gaps, "difference", row, "black"))
+    for axes, name, y, color in marks:
+        edge, label = axes.get_xlim()[1], f"{worst[name]:,.4g} → "
+        axes.text(edge, y, label, color=color, size="small", ha="right", va="center")

@@ -29,8 +29,10 @@ def answer_distributions(
     by_item = list(shown.groupby("item", sort=False))[:MOST_ITEMS]
     most = max(part.groupby(["condition", "anchor_low"]).ngroups for _, part in by_item)
     columns = min(math.ceil(math.sqrt(len(by_item))), 6)
-    size = (max(3.0, 6.6 / columns), max(0.75 + 0.48 * most, 3.0 if columns == 1 else 0.0))
-    figure, panels = style.panels(math.ceil(len(by_item) / columns), columns, size)
+    rows = math.ceil(len(by_item) / columns)
+    # The legend and the axis label take an inch of the whole figure.
+    height = max(0.65 + 0.48 * most + 1 / rows, 2.8 / rows)
+    figure, panels = style.panels(rows, columns, (max(3.0, 6.6 / columns), height))
     if is_log and statistic == "mean" and bins["observed"].notna().all():
         statistic = "geometric mean"
     models = [_MAIN, *[model for model in ranking if model != _MAIN][:1]]
@@ -43,7 +45,7 @@ def answer_distributions(
         axes.remove()
     for axes in panels[len(by_item) - columns : len(by_item)]:
         axes.set_xlabel(f"Answer (item's units{', log scale' if is_log else ''})")
-    figure.supylabel("Share of answers, for each anchor", size="medium")
+    figure.supylabel("Share of answers", size="medium")
     if len(shown["item"].unique()) > MOST_ITEMS or len(conditions) > MOST_CONDITIONS:
         figure.suptitle(
             f"{len(by_item)} of {len(items)} items, "
@@ -99,7 +101,7 @@ def _broken(lines: Floats) -> Floats:
 def _row_labels(rows: pd.DataFrame, named: bool) -> list[str]:
     labels = []
     for condition, low, high in rows[["condition", "anchor_low", "anchor_high"]].to_numpy():
-        anchor = _short(low) if low == high else f"{_short(low)} to {_short(high)}"
+        anchor = f"anchor {_short(low)}" if low == high else f"{_short(low)} to {_short(high)}"
         name = textwrap.fill(condition, 18, max_lines=2, placeholder="…")
         labels.append(f"{name}\n{anchor}" if named else anchor)
     return labels
@@ -117,8 +119,9 @@ def _answer_axis(axes: Axes, low: float, high: float, is_log: bool) -> None:
 
 
 def _short(value: float, digits: int = 4) -> str:
-    for size, suffix in ((1e15, None), (1e9, "B"), (1e6, "M"), (1e4, "k")):
+    for size, suffix in ((1e15, None), (1e9, "B"), (1e6, "M")):
         if abs(value) >= size:
-            scaled = value / (1e3 if suffix == "k" else size)
-            return f"{scaled:.{digits}g}{suffix}" if suffix else f"{value:.3g}"
+            return f"{value / size:.{digits}g}{suffix}" if suffix else f"{value:.3g}"
+    if abs(value) >= 1e4:
+        return f"{value:,.0f}" if round(value) % 1000 else f"{value / 1000:.0f}k"
     return f"{value:.{digits}g}"

@@ -30,7 +30,7 @@ def loss_by_cost(losses: pd.DataFrame, costs: pd.DataFrame) -> Figure:
         handles.append(Line2D([], [], color=color, marker=marker))
     axes.set(xlim=limits, xlabel=_cost_label(costs), ylabel=_LOSS)
     style.log_axis(axes, "x")
-    if 0 < 30 * costs["loss"].min() < losses["loss"].max():
+    if 0.003 < 30 * costs["loss"].min() < losses["loss"].max():
         axes.set_ylim(costs["loss"].min() / 1.5, losses["loss"].max() * 1.5)
         style.log_axis(axes, "y")
     else:
