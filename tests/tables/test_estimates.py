@@ -176,3 +176,10 @@ def test_the_beliefs_sd_beside_single_answers_does_not_make_them_groups(named):
 def test_groups_that_share_a_cell_keep_their_own_sds():
     table = pd.DataFrame({"item": "a", "anchor": 1, "estimate": [2, 3], "sd": [4, 5]})
     assert read_estimates(table).kept["sd"].tolist() == [4, 5]
+
+
+def test_a_bare_path_is_a_table_and_a_list_is_not(saved):
+    path = saved("item,anchor,estimate\na,1,2\n").path
+    assert read_estimates(str(path)).kept["estimate"].tolist() == [2]
+    with pytest.raises(InputError, match=r"estimates: \[1, 2\] is not a table. Give a DataFrame"):
+        read_estimates([1, 2])

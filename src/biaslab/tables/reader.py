@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,7 @@ from biaslab.tables.layout import Header, Layout
 from biaslab.tables.notation import Notation
 from biaslab.tables.rows import Rows
 
-Table = TableFile | pd.DataFrame
+Table = TableFile | pd.DataFrame | str | PathLike[str]
 
 _HEADER_WITHIN = 100
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".mat", ".rds", ".rdata"}
@@ -36,6 +38,12 @@ def read_rows(table: Table, *layouts: Layout) -> Rows:
     """Read the table in the first of the layouts whose columns it has."""
     if isinstance(table, pd.DataFrame):
         return _read_frame(table, layouts)
+    if isinstance(table, str | PathLike) and Path(table).name:
+        table = TableFile(path=Path(table))
+    if not isinstance(table, TableFile):
+        raise InputError(
+            f"{layouts[0].name}: {table!r:.60} is not a table. Give a DataFrame or a file's path."
+        )
     path = table.path
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{path.name}: {path.suffix} files are not read. Save it as CSV or .xlsx.")
