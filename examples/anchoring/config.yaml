@@ -7,7 +7,6 @@ studies:
       path: survey.csv    # a row per answer; rows with no anchor are the control group
       columns: {estimate: Answer, condition: Group}    # our name: the file's
     simulated: true       # survey.csv is simulated; remove this line for your own data
-    single_answers: {belief_draws: 0}    # quick; remove to allow for uncertain beliefs there too
     # beliefs: beliefs.csv        # item, mean, and sd or low and high; replaces the control group
     # scale: log                  # for sizes and counts
     # summary: median             # fit each cell's median instead of its mean
