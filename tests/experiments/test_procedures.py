@@ -76,6 +76,13 @@ def test_shipped_studies_can_be_named():
         (recovery, AGENTS, {"tasks": {"a": {"horizon": 3}}}, "tasks.a: horizon: unknown"),
         (recovery, AGENTS, {"tasks": {"a": {"prizes": {"rewad": 2}}}}, "tasks.a.prizes.rewad"),
         (recovery, AGENTS, {"candidate": "a"}, "candidate: `study` is not"),
+        (recovery, CHAINS, {"distances": [2000, 45500]}, "distances.*not the anchor"),
+        (
+            design,
+            AGENTS,
+            {"candidates": {"a": {"deadline": 2}}},
+            "candidates.a.deadline: .*`tasks: ",
+        ),
         (recovery, CHAINS, {}, "distances: no anchors"),
         (recovery, CHAINS, FAR | {"majority": 0.8}, "majority: "),
         (recovery, CHAINS | {"proposal_sd": [1, 2]}, FAR, "study.proposal_sd: "),

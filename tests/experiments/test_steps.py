@@ -60,8 +60,10 @@ def test_models_without_parameters_and_more_jobs_than_batches(tmp_path):
     text = build_recovery(tmp_path, study).summary()
     assert "simulated" in text
     assert "## Parameters" not in text
-    assert "| 007 | 0.0% ± 0.0% | 100.0% ± 0.0% |" in text
-    assert "Finding =never: **12 people** give 80% power." in text
+    assert "| 007 | 0.0% (0.0% to 0.4%) | 100.0% (99.6% to 100.0%) |" in text
+    assert (
+        "Finding =never: **12 people** give 80% power. With 12, power is 100.0% (83.9% to" in text
+    )
 
 
 def test_one_anchoring_model_with_too_few_people(tmp_path):
@@ -80,6 +82,7 @@ def test_one_anchoring_model_with_too_few_people(tmp_path):
     assert "almost nothing about cost_ratio (resource_rational, 1)" in text
     assert r"1 vs \*busy\*, under resource_rational: **no size in the range is enough**" in text
     assert "## Models" not in text
+    assert "Not both conditions state their cost_ratio" in text
     assert "anchors at 0.5 belief SDs" in text
     assert "The median person had cost_ratio 0.1 to 0.3 in 1," in text
     assert len(folder.figures["parameter_recovery"].axes) == 8
@@ -90,6 +93,7 @@ def test_one_anchoring_model_with_too_few_people(tmp_path):
     [
         ({}, "With **as planned**, one person"),
         ({"1": {}, "2": {"episodes": 20}}, "more than any other candidate"),
+        ({"1": {}, "2": {"episodes": 5}}, "takes more episodes"),
         ({"1": {}, "2": {}}, "cannot be told apart from"),
     ],
 )

@@ -142,6 +142,7 @@ def test_the_summary_follows_the_criteria(experiments):
         ({"distances": 8}, "Lower `distances`"),
         ({"true_cost_ratio": {"from": 0.1, "to": 2}}, "Widen `cost_ratios`"),
         ({"true_noise": {"from": 0.3, "to": 0.2}}, "smaller end first"),
+        ({"true_cost_ratio": 0.1}, "not a span"),
         ({"cost_ratios": 0.1}, "nothing to infer"),
         ({"resolution": 4}, "lower `resolution`"),
     ],

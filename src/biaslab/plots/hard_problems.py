@@ -22,14 +22,14 @@ _MOST_TICKS = 7
 def bias_by_dimension(stops: pd.DataFrame, cost_ratio: float) -> Figure:
     shown = stops[np.isclose(stops["cost_ratio"], cost_ratio, rtol=1e-12, atol=0)]
     figure, grid = style.panels(2, 3, size=(2.6, 2.75), share_x=True, share_y=True)
-    keys = {}
+    keys, shapes = {}, list(shown["shape"].unique())
     for axes, (stakes, loss) in zip(grid, product(_STAKES, LOSS_NAMES), strict=True):
         panel = shown[(shown["stakes"] == stakes) & (shown["loss"] == loss)]
         for place, (shape, name) in enumerate(SHAPE_NAMES.items()):
             rows = panel[panel["shape"] == shape]
             if len(rows):
                 # Shapes stand side by side, so that their bands can be told apart.
-                x = rows["dimensions"] * 1.11 ** (place - len(SHAPE_NAMES) // 2)
+                x = rows["dimensions"] * 1.11 ** (shapes.index(shape) - (len(shapes) - 1) / 2)
                 keys[name] = _line(axes, x, rows, place)
         axes.set_title(f"{LOSS_NAMES[loss].capitalize()} loss, {_STAKES[stakes]}")
     _bias_scale(grid[0], shown)

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from biaslab.plots import style
+from biaslab.prose import counted
 from biaslab.settings.hidden_beliefs import HiddenCriteria
 
 _MEASURES = {
@@ -36,7 +37,9 @@ def designs_without_controls(designs: pd.DataFrame, criteria: HiddenCriteria) ->
             ]
             x = rows["distance"] + dodge * (place - (len(samples) - 1) / 2)
             look = style.colors(len(samples))[place], style.MARKERS[place % len(style.MARKERS)]
-            keys[f"{people} per anchor, {items} items"] = _line(axes, x, rows, measure, *look)
+            keys[f"{people} per anchor, {counted(items, 'item')}"] = _line(
+                axes, x, rows, measure, *look
+            )
             if measure == "centre_error":
                 _line(axes, x, rows, "midpoint_error", *look, is_rival=True)
         if measure in limits:
@@ -82,7 +85,7 @@ def costs_without_controls(experiments: pd.DataFrame) -> Figure:
         axes.set_ylabel("Inferred cost ratio")
     for axes in grid[-len(distances) :]:
         axes.set_xlabel("True cost ratio")
-    figure.suptitle(f"{people} people per anchor, {items} items")
+    figure.suptitle(f"{counted(people, 'person', 'people')} per anchor, {counted(items, 'item')}")
     return style.mark_simulated(figure)
 
 

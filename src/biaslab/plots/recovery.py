@@ -19,7 +19,7 @@ _MOST_PANELS = 24
 _TICK_CHARACTERS = 36
 _LINES = ("-", "--", ":", "-.")
 _ANCHORING_LABELS = {
-    "cost_ratio": "Cost ratio",
+    "cost_ratio": "Cost ratio (error per iteration)",
     "iterations": "Iterations",
     "plausible_sds": "Plausible range (belief SDs)",
     "anchor_weight": "Weight of the anchor",
@@ -53,13 +53,21 @@ def parameter_recovery(counts: pd.DataFrame, scores: pd.DataFrame, is_anchoring:
 
 
 def _bubbles(axes: Axes, cells: pd.DataFrame, color: Color) -> None:
-    """The prior's values are evenly spaced, which suits logarithmic lists and infinity alike."""
+    """A few values are evenly spaced and all labelled, which also suits infinity."""
     values = np.union1d(cells["true"], cells["median"])
+    areas = np.clip(110 / len(values), 5, 22) ** 2 * cells["share"]
+    room = _TICK_CHARACTERS // (1 + max(len(number(value)) for value in values))
+    if len(values) > room and np.isfinite(values).all():
+        axes.plot(values[[0, -1]], values[[0, -1]], color=GREY, linewidth=0.6, zorder=0)
+        axes.scatter(cells["true"], cells["median"], areas, color=color, linewidths=0)
+        if values[0] > 0 and np.median(values) < (values[0] + values[-1]) / 4:
+            log_axis(axes, "x")
+            log_axis(axes, "y")
+        axes.tick_params(labelsize="small")
+        return
     true, median = (np.searchsorted(values, cells[name]) for name in ("true", "median"))
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.6, zorder=0)
-    largest = np.clip(110 / len(values), 5, 22) ** 2
-    axes.scatter(true, median, largest * cells["share"], color=color, linewidths=0)
-    room = _TICK_CHARACTERS // (1 + max(len(number(value)) for value in values))
+    axes.scatter(true, median, areas, color=color, linewidths=0)
     ticks = range(0, len(values), math.ceil(len(values) / room))
     labels = [number(values[tick]) for tick in ticks]
     axes.set_xticks(ticks, labels, size="small")
@@ -78,7 +86,7 @@ def rank_calibration(ranks: pd.DataFrame) -> Figure:
         panel.axhspan(-limit, limit, color="0.92", linewidth=0)
         for (_, parameter), curve in rows.groupby(["condition", "parameter"], sort=False):
             panel.plot(curve["rank"], curve["excess"], color=palette[str(parameter)], linewidth=1)
-        panel.set(xlabel="Rank of the truth in its posterior", ylabel="Share below, less uniform")
+        panel.set(xlabel="Rank of the truth in its posterior", ylabel="Share below, minus uniform")
         panel.set(title=wrapped(str(model)), xlim=(0, 1), ylim=(-reach, reach))
     handles = [Line2D([], [], color=color) for color in palette.values()]
     legend(figure, handles, [wrapped(name, 18) for name in palette], below=True)

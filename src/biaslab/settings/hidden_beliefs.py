@@ -27,6 +27,15 @@ class Span(Settings):
     first: Positive = Field(alias="from", description="The least value.")
     last: Positive = Field(alias="to", description="The greatest value.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _check_form(cls, written: object) -> object:
+        if not isinstance(written, dict | Span):
+            raise ValueError(
+                "this is not a span. Write `{from: 0.1, to: 0.3}`; equal ends fix a value."
+            )
+        return written
+
     @model_validator(mode="after")
     def _check_ends(self) -> Self:
         if self.last < self.first:

@@ -16,6 +16,7 @@ from biaslab.settings.tasks import AnyTask, BuiltInTask, Days, TaskSettings
 MOST_PEOPLE = 100_000
 People = Annotated[Count, Field(le=MOST_PEOPLE)]
 Episodes = Annotated[Count, Field(le=10_000)]
+_FARTHEST = 100
 _FOR_CHOICES = ("task", "tasks", "episodes")
 _FOR_ANCHORING = ("distances", "items", "conditions", "people")
 
@@ -26,6 +27,16 @@ def _as_ends(values: tuple[float, ...]) -> tuple[float, ...]:
     return values
 
 
+def _as_distance(value: float) -> float:
+    if abs(value) > _FARTHEST:
+        raise ValueError(
+            f"{value:g} is over {_FARTHEST} belief SDs out. Give (anchor - mean) / sd, "
+            "not the anchor."
+        )
+    return value
+
+
+Distance = Annotated[Finite, AfterValidator(_as_distance)]
 Ends = Annotated[Several[NonNegative], AfterValidator(_as_ends)]
 
 
@@ -68,7 +79,7 @@ class Procedure(Settings):
     episodes: Episodes | None = Field(
         default=None, description="How often each task is played. Default: as in the data, or once."
     )
-    distances: Annotated[Several[Finite], Field(max_length=200)] | None = Field(
+    distances: Annotated[Several[Distance], Field(max_length=200)] | None = Field(
         default=None, description="Anchoring: each anchor's signed distance, in belief SDs."
     )
     items: Episodes | None = Field(
@@ -81,6 +92,16 @@ class Procedure(Settings):
     people: People | None = Field(
         default=None, description="Anchoring: people a condition. Default: as in the data, or 30."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _point_to_tasks(cls, block: object) -> object:
+        for key in TaskChange.model_fields:
+            if isinstance(block, dict) and key in block and key not in cls.model_fields:
+                raise fault_at(
+                    key, f"this changes a task. Write `tasks: {{NAME: {{{key}: ...}}}}`."
+                )
+        return block
 
     def over(self, shared: "Procedure") -> "Procedure":
         keys = Procedure.model_fields

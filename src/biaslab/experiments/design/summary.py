@@ -34,19 +34,34 @@ def sections(
         "Carlo standard errors, with no correction for the number of pairs."
     )
     ranking = [_lead(information, about, unit), _table(study, information), *_ties(pairs)]
-    if study.is_anchoring and study.about != MODEL and layout["candidate"].duplicated().any():
-        ranking.append("Each condition has a value of its own, and their bits are added up.")
-    if information["most_bits"].round(6).nunique() > 1:
-        ranking.append(
-            "**The candidates differ in how much there is to learn.** One may rank higher only "
-            "because its prior is wider, so read its bits beside the column Out of."
-        )
+    ranking += _cautions(study, information, layout)
     plans = [_plan(study, name, layout) for name in information["candidate"]]
     methods = [method, *priors(study, study.simulated_models())]
     return [
         prose.Section("Ranking", ranking, ["information"], methods, [citation_of(study)]),
         prose.Section("What was simulated", [prose.bullets(plans), assumptions(study)]),
     ]
+
+
+def _cautions(study: DesignStudy, information: pd.DataFrame, layout: pd.DataFrame) -> list[str]:
+    """What makes the ranking less than a comparison of like with like."""
+    cautions = []
+    trials = information["trials"]
+    if trials.iloc[0] > trials.min():
+        cautions.append(
+            f"**The first candidate takes more {'answers' if study.is_anchoring else 'episodes'} "
+            "than some others**, and length alone adds information. Only those of equal length "
+            "show which is the better design."
+        )
+    if len({expectations(one) for one in study.procedures().values()}) > 1:
+        cautions.append(
+            "**The candidates are scored under different priors**, since what a condition expects "
+            "narrows that one parameter. A real fit does not narrow it, and a candidate may rank "
+            "higher for its prior alone. A `recovery` study with `sample_sizes` fits without it."
+        )
+    if study.is_anchoring and study.about != MODEL and layout["candidate"].duplicated().any():
+        cautions.append("Each condition has a value of its own, and their bits are added up.")
+    return cautions
 
 
 def _plan(study: DesignStudy, name: str, layout: pd.DataFrame) -> str:

@@ -1,16 +1,19 @@
 """A recovery study's findings, in sentences."""
 
 from collections.abc import Hashable, Mapping
+from itertools import permutations
 from typing import Any
 
 import pandas as pd
 
 from biaslab import prose
 from biaslab.anchoring.answers.results import DECISIVE_ODDS
+from biaslab.arrays import Floats
 from biaslab.choices.group.summary import SURE
 from biaslab.experiments.recovery.power import CURVE, FALSE_ALARM
 from biaslab.experiments.recovery.scores import FALSE_ALARMS
-from biaslab.experiments.simulation.decisions import SURE_OF_ORDER
+from biaslab.experiments.shares import share_columns
+from biaslab.experiments.simulation.decisions import SURE_OF_ORDER, contrast_of
 from biaslab.experiments.simulation.simulator import WHOLE
 from biaslab.experiments.simulation.wording import (
     assumptions,
@@ -21,6 +24,7 @@ from biaslab.experiments.simulation.wording import (
     unit_of,
 )
 from biaslab.inference.marginals import BARELY_MOVED_BITS
+from biaslab.settings.answers import PARAMETERS
 from biaslab.settings.recovery import RecoveryStudy
 
 Row = Mapping[Hashable, Any]
@@ -59,6 +63,10 @@ def _name(row: Row) -> str:
     return f"{prose.text(row['parameter'])} ({prose.text(row['model'])}{where})"
 
 
+def _share(row: Row | Mapping[str, Floats], name: str) -> str:
+    return f"{row[name]:.1%} ({row['low']:.1%} to {row['high']:.1%})"
+
+
 def _parameters(study: RecoveryStudy, recovery: pd.DataFrame) -> prose.Section:
     rows = recovery.to_dict("records")
     table = prose.table(
@@ -68,7 +76,7 @@ def _parameters(study: RecoveryStudy, recovery: pd.DataFrame) -> prose.Section:
                 _name(row),
                 *(prose.number(row[key], 2) for key in ("correlation", "rmse", "true_sd")),
                 f"{row['information']:.2f}",
-                f"{row['coverage']:.1%} ({row['low']:.1%} to {row['high']:.1%})",
+                _share(row, "coverage"),
                 f"{row['expected_coverage']:.1%}",
             ]
             for row in rows
@@ -113,18 +121,19 @@ def _calibration(calibration: pd.DataFrame) -> prose.Section:
 
 def _confusion(study: RecoveryStudy, confusion: pd.DataFrame) -> prose.Section:
     right = confusion[confusion["model"] == confusion["fitted_model"]]
-    error = (right["se"] ** 2).sum() ** 0.5 / len(right)
+    total = right["simulations"].sum()
+    pooled = share_columns("share", right["share"].mean() * total, total)
     table = prose.table(
         ["True model", *(f"Best fit: {prose.text(name)}" for name in right["model"])],
         (
-            [prose.text(model), *(f"{r['share']:.1%} ± {r['se']:.1%}" for _, r in rows.iterrows())]
+            [prose.text(model), *(_share(row, "share") for row in rows.to_dict("records"))]
             for model, rows in confusion.groupby("model", sort=False)
         ),
     )
     lead = (
-        f"The true model has the most evidence for {right['share'].mean():.1%} ± {error:.1%} of "
-        f"{unit_of(study)[1]}, where guessing gives {1 / len(right):.1%}. "
-        "Ties split evenly. Each ± is one Monte Carlo standard error."
+        f"The true model has the most evidence for {_share(pooled, 'share')} of "
+        f"{unit_of(study)[1]}, where guessing gives {1 / len(right):.1%}. Ties split evenly. "
+        "Brackets hold 95% Monte Carlo intervals."
     )
     return prose.Section("Models", [lead, table], ["confusion"])
 
@@ -132,19 +141,19 @@ def _confusion(study: RecoveryStudy, confusion: pd.DataFrame) -> prose.Section:
 def _power(study: RecoveryStudy, power: pd.DataFrame, needed: pd.DataFrame) -> prose.Section:
     rules = [_rule(study, decision) for decision in needed["decision"].unique()]
     rules += [_effects(study)] if study.is_anchoring else []
-    largest = power[power["people"] == power["people"].max()].set_index(CURVE)
+    curves = power.groupby(CURVE)
     findings = [
-        _finding(study, row, largest.loc[[tuple(row[key] for key in CURVE)]].to_dict("records")[0])
+        _finding(study, row, curves.get_group(tuple(row[key] for key in CURVE)))
         for row in needed.to_dict("records")
     ]
-    paragraphs = [*rules, prose.bullets(findings)]
+    paragraphs = [*rules, "Brackets hold 95% Monte Carlo intervals.", prose.bullets(findings)]
     alarms = power[power["decision"] == FALSE_ALARM]
     if len(alarms):
-        worst = alarms.sort_values("rate", kind="stable").iloc[-1]
+        worst = alarms.sort_values("rate", kind="stable").to_dict("records")[-1]
         paragraphs.append(
-            "Where all models are equally common, the same rule still names a winner in up to "
-            f"{worst['rate']:.1%} of samples ({worst['low']:.1%} to {worst['high']:.1%}, with "
-            f"{prose.counted(worst['people'], 'person', 'people')})."
+            "Where all models are equally common, the same rule names a winner in "
+            f"{_share(worst, 'rate')} of samples of "
+            f"{prose.counted(worst['people'], 'person', 'people')}, and no more at other sizes."
         )
     method = f"Each power comes from {study.groups:,} independent simulated samples."
     return prose.Section("Power", paragraphs, ["power"], [*rules, method])
@@ -183,7 +192,7 @@ def _effects(study: RecoveryStudy) -> str:
     )
 
 
-def _finding(study: RecoveryStudy, row: Row, largest: Row) -> str:
+def _finding(study: RecoveryStudy, row: Row, curve: pd.DataFrame) -> str:
     model = prose.text(row["model"])
     people = "people a condition" if study.is_anchoring else "people"
     contrast = prose.text(row["contrast"])
@@ -192,15 +201,29 @@ def _finding(study: RecoveryStudy, row: Row, largest: Row) -> str:
     if pd.isna(row["people"]):
         verdict = f"**no size in the range is enough** for {target}"
     elif pd.isna(row["people_safe"]):
-        verdict = f"**{row['people']:,.0f} {people}** give {target}, but within Monte Carlo error"
+        verdict = f"**{row['people']:,.0f} {people}** give {target}, though not beyond doubt"
     else:
         verdict = f"**{row['people']:,.0f} {people}** give {target}"
         if row["people_safe"] > row["people"]:
             verdict += f" ({row['people_safe']:,.0f} to be clear of Monte Carlo error)"
     if row["people"] == study.sizes()[0]:
         verdict += ", and no smaller size was tried"
-    return (
-        f"{what}: {verdict}. With {largest['people']:,}, power is {largest['rate']:.1%} (95% "
-        f"interval {largest['low']:.1%} to {largest['high']:.1%}), and {largest['wrong_rate']:.1%} "
-        "of samples reach a wrong conclusion."
+    people_shown = curve["people"].max() if pd.isna(row["people"]) else row["people"]
+    (at,) = curve[curve["people"] == people_shown].to_dict("records")
+    finding = (
+        f"{what}: {verdict}. With {at['people']:,}, power is {_share(at, 'rate')}, and "
+        f"{at['wrong_rate'] * at['groups']:,.0f} of {at['groups']:,} samples reach a wrong "
+        "conclusion."
     )
+    if contrast and not _is_stated(study, row):
+        finding += (
+            f" Not both conditions state their {PARAMETERS[row['model']]}, so this is an average "
+            "over random differences, many of them tiny."
+        )
+    return finding
+
+
+def _is_stated(study: RecoveryStudy, row: Row) -> bool:
+    key = PARAMETERS[row["model"]]
+    stated = [label for label, one in (study.conditions or {}).items() if getattr(one, key)]
+    return any(contrast_of(*pair) == row["contrast"] for pair in permutations(stated, 2))

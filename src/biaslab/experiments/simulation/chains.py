@@ -19,6 +19,7 @@ from biaslab.errors import InputError
 from biaslab.experiments.simulation.decisions import (
     NONE,
     best_model,
+    contrast_of,
     decision_rows,
     higher_condition,
 )
@@ -203,7 +204,7 @@ def _differences(
             np.select(
                 [truths[first] > truths[second], truths[first] < truths[second]], [0, 1], NONE
             ),
-            f"{first} vs {second}",
+            contrast_of(first, second),
         )
         for first, second in itertools.combinations(medians, 2)
     ]

@@ -43,6 +43,10 @@ def higher_condition(first: Floats, second: Floats) -> Ints:
     return np.select([above >= SURE_OF_ORDER, below >= SURE_OF_ORDER], [0, 1], NONE)
 
 
+def contrast_of(first: str, second: str) -> str:
+    return f"{first} vs {second}"
+
+
 def decision_rows(
     decision: str, sizes: Sequence[int], found: Ints, truth: Ints | int, contrast: str = ""
 ) -> pd.DataFrame:
