@@ -6,6 +6,7 @@ from biaslab.inference.contrasts import difference
 from biaslab.inference.grid import Axis, Grid
 from biaslab.inference.population import fit_population
 from biaslab.inference.posterior import update
+from biaslab.inference.tilts import Tilts
 
 GRID = Grid({"mean": Axis(np.linspace(-3, 3, 25))})
 VALUES = GRID.column("mean")
@@ -65,6 +66,30 @@ def test_correlated_parameters_are_learned():
     logs = np.where(np.eye(4), 0, -np.inf)
     population = fit_population(grid, logs, np.array([450.0, 50, 50, 450]))
     assert_allclose(np.exp(population.log_weights), [0.45, 0.05, 0.05, 0.45], atol=0.005)
+
+
+def test_well_known_parameters_do_not_drag_an_unknown_one_along():
+    grid = Grid({name: Axis([0, 1]) for name in ("a", "b", "c", "unknown")})
+    logs = -9 * sum(map(grid.column, "abc")) + np.random.default_rng(0).normal(0, 0.003, (7, 16))
+    mean = fit_population(grid, logs).mean(grid.column("unknown"))
+    assert 0.4 < mean.value < 0.6  # a prior on the coefficients themselves gives 0.04
+    assert mean.interval() == (0, 1)
+
+
+def test_the_derivatives_of_the_prior_match_finite_differences():
+    axes = {"a": Axis([1, 2, 3], [0, 1, 2]), "fixed": Axis([1]), "b": Axis([4, 0, 9, 2])}
+    tilts = Tilts(Grid(axes | {"c": Axis([0, 1], ordered=False)}))
+    point = np.random.default_rng(0).normal(0, 0.5, tilts.table.shape[1])
+
+    def slopes(of):
+        steps = 1e-6 * np.eye(len(point))
+        return np.array([of(point + step) - of(point - step) for step in steps]).T / 2e-6
+
+    jacobian, bend = tilts.derivatives(point)
+    assert_allclose(jacobian, slopes(tilts.standard), atol=1e-7)
+    assert_allclose(
+        bend, slopes(lambda at: tilts.standard(point) @ tilts.derivatives(at)[0]), atol=1e-6
+    )
 
 
 def test_counts_equal_repeats_and_impossible_people_change_nothing():

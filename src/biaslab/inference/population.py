@@ -11,8 +11,8 @@ import numpy as np
 from biaslab.arrays import Floats
 from biaslab.inference.contrasts import PopulationMean
 from biaslab.inference.grid import Grid
-from biaslab.inference.posterior import log_sum_exp, normalise
-from biaslab.inference.tilts import tilts
+from biaslab.inference.posterior import normalise
+from biaslab.inference.tilts import Tilts
 
 _MOST_STEPS = 500
 _TOLERANCE = 1e-10
@@ -63,21 +63,22 @@ def fit_population(grid: Grid, log_likelihood: Floats, counts: Floats | None = N
     possible = np.isfinite(total)
     likelihood[~possible] = 1.0
     counts = possible * (np.ones(len(likelihood)) if counts is None else counts)
-    problem = _Problem(grid.log_prior, tilts(grid), likelihood, counts)
-
-    coefficients = np.zeros(problem.tilts.shape[1])
+    tilts = Tilts(grid)
+    problem = _Problem(tilts, likelihood, counts)
+    coefficients = np.zeros(tilts.table.shape[1])
     for _ in range(_MOST_STEPS):
-        scores, curvature = problem.derivatives(coefficients)
-        gradient = counts @ scores - coefficients
+        scores, curvature, basis = problem.derivatives(coefficients)
+        gradient = counts @ scores - tilts.standard(coefficients)
         covariance = _inverse(curvature)
         step = covariance @ gradient
         if gradient @ step < _TOLERANCE:
             break
-        better = problem.climb(coefficients, step)
+        better = problem.climb(coefficients, basis @ step)
         if better is None:
             break
         coefficients = better
-    return Population(problem.log_weights(coefficients), counts, problem.tilts, scores, covariance)
+    log_weights = tilts.log_weights(coefficients)
+    return Population(log_weights, counts, tilts.table @ basis, scores, covariance)
 
 
 def _inverse(curvature: Floats) -> Floats:
@@ -89,30 +90,31 @@ def _inverse(curvature: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class _Problem:
-    log_prior: Floats
-    tilts: Floats
+    tilts: Tilts
     likelihood: Floats
     counts: Floats
 
-    def log_weights(self, coefficients: Floats) -> Floats:
-        logs = self.log_prior + self.tilts @ coefficients
-        return logs - log_sum_exp(logs)
-
     def objective(self, coefficients: Floats) -> float:
-        evidence = self.likelihood @ np.exp(self.log_weights(coefficients))
+        evidence = self.likelihood @ np.exp(self.tilts.log_weights(coefficients))
         if not evidence.all():
             return -np.inf
-        return float(self.counts @ np.log(evidence) - coefficients @ coefficients / 2)
+        standard = self.tilts.standard(coefficients)
+        return float(self.counts @ np.log(evidence) - standard @ standard / 2)
 
-    def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
-        """Each person's gradient, and minus the Hessian of the whole objective."""
-        weights = np.exp(self.log_weights(coefficients))
-        centred = self.tilts - weights @ self.tilts
+    def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each person's gradient, and minus the Hessian of the whole objective.
+
+        Both are along the standard numbers. The third result turns their steps into coefficients.
+        """
+        weights = np.exp(self.tilts.log_weights(coefficients))
+        centred = self.tilts.table - weights @ self.tilts.table
         evidence = self.likelihood @ weights
         scores = self.likelihood @ (weights[:, None] * centred) / evidence[:, None]
         surplus = weights * (self.counts.sum() - (self.counts / evidence) @ self.likelihood)
         curvature = (centred.T * surplus) @ centred + (scores.T * self.counts) @ scores
-        return scores, curvature + np.eye(len(coefficients))
+        jacobian, bend = self.tilts.derivatives(coefficients)
+        basis: Floats = np.linalg.pinv(jacobian).astype(float)
+        return scores @ basis, basis.T @ (curvature + bend) @ basis + np.eye(len(basis)), basis
 
     def climb(self, coefficients: Floats, step: Floats) -> Floats | None:
         """A higher point along the step, if rounding leaves one."""
