@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 from pytest import approx
+from support.fitting import frame, trials
 
 from biaslab.choices import methods, summary
+from biaslab.choices.account import account_table
 from biaslab.plots import choice_people, choice_series
 from biaslab.settings.choices import ChoicesStudy
 from biaslab.steps import agent_likelihoods, choice_probabilities, posterior_series
@@ -114,7 +116,7 @@ def test_each_combination_of_varied_settings_is_fitted(build):
     assert evidence["log_evidence"].idxmin() == (1, 0)
     assert "This is for deadline 2 and late_days 2." in text
     assert drawn["series"].axes[0].get_xlabel() == "Deadline (day)"
-    assert drawn["parameters"].axes[1].get_yticklabels()[-1].get_text() == "∞"
+    assert drawn["parameters"].axes[1].get_xticklabels()[-1].get_text() == "∞"
 
 
 def test_every_assignment_of_a_large_class_is_accounted_for(build):
@@ -132,4 +134,13 @@ def test_every_assignment_of_a_large_class_is_accounted_for(build):
     assert counts[kinds].tolist() == [20, 40, 20, 20, 20, 20]
     assert "20 never submitted" in text
     assert tables["joint"].empty
-    assert drawn["parameters"].axes[0].get_xlabel() == "People, in order of estimate"
+    assert drawn["parameters"].get_supylabel() == "People, in order of estimate"
+
+
+def test_the_methods_give_the_horizons_that_the_episodes_had():
+    study = ChoicesStudy.model_validate(
+        {"kind": "choices", "task": {"name": "bernoulli_bandit", "horizon": 5}, "choices": "c.csv"}
+        | {"priors": {"alpha": 1}}
+    )
+    played = trials(study.task.build(), frame("episode,action,horizon 1,arm0,2 2,arm0,4"))
+    assert "horizon 2 to 4," in methods.data_section(study, account_table(played)).methods[0]

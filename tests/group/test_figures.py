@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from biaslab.choices.group.populations import COLUMNS
-from biaslab.plots.group import population
+from biaslab.plots.group import group_models, population
 
 SELECTION = pd.DataFrame({"condition": "", "model": ["rare", "$common$"], "frequency": [0.2, 0.8]})
 
@@ -27,3 +27,9 @@ def test_the_population_shows_everyone_under_the_most_frequent_model(people):
 def test_one_person_gets_a_notice():
     means, shrunk = (pd.DataFrame(columns=COLUMNS[name]) for name in ("population", "shrunk"))
     assert "two people" in population(means, shrunk, SELECTION, 0.95).axes[0].texts[0].get_text()
+
+
+def test_one_person_has_no_shares_of_people():
+    assert (
+        "two people" in group_models(SELECTION.assign(people=1), 0.95).axes[0].texts[0].get_text()
+    )

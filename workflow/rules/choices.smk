@@ -88,7 +88,7 @@ rule choice_probabilities:
 
 rule choice_figures:
     input:
-        **tables(*CHOICE_TABLES),
+        **tables("series", *CHOICE_TABLES),
     output:
         **figures(*CHOICE_FIGURES),
     log:

@@ -21,6 +21,10 @@ _SMALL_TASK = 20_000  # outcomes in all the episodes that can happen
 _ITEMS_AT_ONCE = 2**24
 
 
+class RuledOutError(InputError):
+    """An agent has seen what its belief rules out."""
+
+
 @dataclass(frozen=True)
 class Moment:
     """One step of the episodes that are still running. Arrays have a row for each."""
@@ -121,7 +125,7 @@ class PlannedPolicy:
             logs = table[_options_among(situations, moment), agent[:, None]]
         logs[~moment.available] = -np.inf
         for episode in moment.episodes[np.isneginf(logs).all(axis=1)]:
-            raise InputError(
+            raise RuledOutError(
                 f"In simulated episode {episode + 1}, the agent has seen what its belief rules "
                 "out, so its next choice is undefined. Give the true world some weight in it."
             )

@@ -14,6 +14,12 @@ def account_table(trials: Trials) -> pd.DataFrame:
         "choices": trials.count[trials.menu.sum(axis=1) > 1].sum(),
         "filtered_rows": trials.table.attrs.get("filtered", 0),
     }
+    for key in ("deadline", "horizon"):
+        if key in trials.table:
+            counts |= {
+                f"least_{key}": trials.table[key].min(),
+                f"most_{key}": trials.table[key].max(),
+            }
     if "day" in trials.table:
         counts |= _timings(trials.table[trials.step == 0], trials)
     return pd.DataFrame({"quantity": list(counts), "value": [int(n) for n in counts.values()]})

@@ -45,19 +45,25 @@ def data_section(study: ChoicesStudy, observations: pd.DataFrame) -> Section:
         sentences.append(f"`where` removed {counted(counts['filtered_rows'], 'row')} of the file.")
     if timings := [f"{counts[key]:,} {what}" for key, what in _TIMINGS.items() if counts.get(key)]:
         sentences.append(f"Assignments: {'; '.join(timings)}.")
-    methods = [f"We analysed {size}, in {_task(study)}."]
+    methods = [f"We analysed {size}, in {_task(study, counts)}."]
     for key, values in study.vary.items():
         methods.append(f"We repeated the analysis with {key} {joined(map(str, values))}.")
     return Section("Data", [" ".join(sentences)], methods=methods)
 
 
-def _task(study: ChoicesStudy) -> str:
+def _task(study: ChoicesStudy, counts: Mapping[str, int]) -> str:
     task = study.task
     name = f"of {text(task.table.path.name)}" if isinstance(task, TableTask) else task.name
     shown = task.model_dump(mode="json", exclude={"name", "table", "map", *study.vary})
-    settings = [_settings(shown)]
+    in_data: dict[str, str] = {}
+    for key in ("deadline", "horizon"):
+        if f"least_{key}" in counts:
+            ends = dict.fromkeys((counts[f"least_{key}"], counts[f"most_{key}"]))
+            in_data[key] = " to ".join(map(str, ends))
+    settings = [_settings(shown | in_data)]
     for condition, changes in study.task_by_condition.items():
-        settings.append(f"in the condition {text(condition)}, {_settings(changes)}")
+        if own := _settings({key: changes[key] for key in changes if key not in in_data}):
+            settings.append(f"in the condition {text(condition)}, {own}")
     details = "; ".join(filter(None, settings))
     return f"the task {name}" + (f" ({details})" if details else "")
 

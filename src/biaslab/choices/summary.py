@@ -22,13 +22,19 @@ _FLAGS = {
 _DISCOUNTS = ("discount", "beta", "delta")
 
 
+def without_noise(value: float, *others: float) -> float:
+    """Zero for a value that is only rounding beside the others, as a symmetric prior's mean is."""
+    scale = max((abs(other) for other in others if math.isfinite(other)), default=0.0)
+    return 0.0 if abs(value) < 1e-13 * scale else value
+
+
 def series_section(study: ChoicesStudy, trends: pd.DataFrame) -> Section:
     means = trends[~trends["quantity"].isin(["log_evidence", "model_probability"])]
     groups = means.groupby(["model", "quantity"], sort=False)["median"]
     ends = [
-        (key, values.iloc[0], values.iloc[-1])
+        (key, *(without_noise(values.iloc[at], *values) for at in (0, -1)))
         for key, values in groups
-        if len(values) == 1 or not np.allclose(values, values.iloc[0], rtol=1e-12, atol=0)
+        if len(values) == 1 or not np.allclose(values, values.iloc[0], rtol=1e-12, atol=1e-15)
     ]
     rows = [[*map(text, key), number(first), number(last)] for key, first, last in ends]
     variations = study.variations()
@@ -142,11 +148,11 @@ def parameter_section(study: ChoicesStudy, parameters: pd.DataFrame) -> Section:
         header = ["Mean", f"{level} interval", "Flags"]
         rows = [[*map(text, key), *_one_estimate(own.iloc[0])] for key, own in groups]
     else:
-        header = ["Median of medians", "Barely moved", "At an edge", "Grid too coarse"]
+        header = ["Median estimate", "Barely moved", "At an edge", "Grid too coarse"]
         rows = [
             [
                 *map(text, key),
-                number(own["median"].sort_values().iloc[(len(own) - 1) // 2]),
+                _typical(own),
                 *(f"{own[flag].astype(bool).sum():,} of {len(own):,}" for flag in _FLAGS),
             ]
             for key, own in groups
@@ -164,6 +170,13 @@ def parameter_section(study: ChoicesStudy, parameters: pd.DataFrame) -> Section:
     ]
     method = f"Credible intervals have equal tails and hold at least {level} of the posterior."
     return Section("Parameters", paragraphs, ["parameters"], [method])
+
+
+def _typical(rows: pd.DataFrame) -> str:
+    """The median of the people's means, or of their medians where a mean is infinite."""
+    if np.isfinite(rows["mean"]).all():
+        return number(without_noise(rows["mean"].median(), *rows["sd"]))
+    return f"{number(rows['median'].sort_values().iloc[(len(rows) - 1) // 2])} (of medians)"
 
 
 def _one_estimate(row: "pd.Series[float]") -> list[str]:

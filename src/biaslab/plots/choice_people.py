@@ -44,7 +44,7 @@ def parameters(
 
 def _posteriors(marginals: pd.DataFrame, palette: dict[str, Color]) -> Figure:
     by_parameter = marginals.groupby("parameter", sort=False)
-    figure, axes = flowing_panels(len(by_parameter))
+    figure, axes = flowing_panels(len(by_parameter), (3.1, 2.8))
     handles: dict[str, Artist] = {}
     for panel, (name, rows) in zip(axes, by_parameter, strict=True):
         values = np.unique(rows["value"])
@@ -59,12 +59,12 @@ def _posteriors(marginals: pd.DataFrame, palette: dict[str, Color]) -> Figure:
             (handles[wrapped(str(model))],) = panel.plot(
                 at, own["probability"], color=color, marker=marker, markersize=3.5, clip_on=False
             )
-        spread = np.linspace(0, len(values) - 1, len(values) if len(values) <= _MOST_TICKS else 5)
-        ticks = spread.round().astype(int)
+        stride = 1 if len(values) <= _MOST_TICKS else -(-(len(values) - 1) // 5)
+        ticks = np.arange(0, len(values), stride)
         names = [f"{float(f'{value:.3g}'):g}" for value in values[ticks]]
         names = ["naive", "sophisticated"] if name == "sophisticated" else names
         panel.set_xticks(ticks, [text.replace("inf", "∞") for text in names])
-        if sum(map(len, names)) > 28:
+        if max(map(len, names)) * len(names) > 28:
             panel.tick_params(axis="x", rotation=45)
         panel.set_xlabel("Type" if name == "sophisticated" else label_of(str(name)))
         panel.set(ylabel="Posterior probability", ylim=(0, None))
@@ -77,7 +77,7 @@ def _estimates(estimates: pd.DataFrame, palette: dict[str, Color], level: float)
     groups = estimates.groupby(["model", "parameter"], sort=False)
     people = estimates["participant"].unique().tolist()
     named = people if len(people) <= _MOST_NAMED else []
-    height = max(1.6, 1.0 + 0.17 * len(named)) if named else 2.3
+    height = max(1.6, 1.0 + 0.17 * len(named), 2.2 * (len(groups) <= 3)) if named else 2.3
     figure, axes = flowing_panels(len(groups), (2.7, height), share_y=True)
     for panel, ((model, name), rows) in zip(axes, groups, strict=True):
         _caterpillar(panel, rows, palette[str(model)], named)

@@ -22,6 +22,8 @@ _CAVEATS = {
 
 
 def group_models(table: pd.DataFrame, level: float) -> Figure:
+    if table["people"].max() < 2:
+        return notice("Shares of people need two people or more.")
     models, conditions = list(table["model"].unique()), list(table["condition"].unique())
     if len(conditions) > MOST_CONDITIONS + 1:
         conditions = [POOLED]

@@ -9,6 +9,8 @@ from biaslab.steps.job import Job, run_step
 def run(job: Job) -> None:
     settings = job.settings(Presentation)
     trends, comparison = job.read("trends"), job.read("comparison")
+    if 1 < comparison["participant"].nunique() <= choice_series.MOST_DRAWN_APART:
+        trends = choice_series.each_person(job.read("series"))
     figures = {
         "posterior_series": choice_series.posterior_series(trends),
         "model_probabilities": choice_series.model_probabilities(trends),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from biaslab.agents.procrastination import Procrastination
-from biaslab.agents.simulate import simulate
+from biaslab.agents.simulate import RuledOutError, simulate
 from biaslab.arrays import Floats, Ints
 from biaslab.choices.fit import Fit
 from biaslab.choices.group.measures import Actions, Events, events, shares
@@ -53,7 +53,13 @@ class Behaviour:
         """The observed shares and the model's. An `InputError` says why it cannot be simulated."""
         origin, chosen = self._cast(hypotheses, fit, episodes, rng)
         played = self._played_events(hypotheses, origin, chosen, rng, size_limit)
-        tallies = self._tally(played, np.ones(len(self._first)), np.zeros_like(self._person))
+        try:
+            tallies = self._tally(played, np.ones(len(self._first)), np.zeros_like(self._person))
+        except RuledOutError:
+            raise InputError(
+                "one of its beliefs rules out a world that the task can have. Give every world "
+                "some weight in each belief."
+            ) from None
         simulated = {}
         for condition, rows in self._by_condition(tallies):
             totals = rows.groupby(["measure", "step"])[["hits", "occasions"]].sum()

@@ -80,7 +80,8 @@ def _quantities(hypotheses: Hypotheses, biased: Bools, weights: Floats) -> dict[
         elif (share := weights @ finite) > 0:
             # A ratio of two means, linearised so that it has the right value and variance.
             ratio = weights[finite] @ column[finite] / share
-            values[f"{name}_if_finite"] = ratio + np.where(finite, column - ratio, 0.0) / share
+            if np.ptp(column[finite]) > 0:
+                values[f"{name}_if_finite"] = ratio + np.where(finite, column - ratio, 0.0) / share
             values[f"p_{name}_finite"] = finite.astype(float)
     if biased.any() and not biased.all():
         values["p_biased"] = biased.astype(float)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from biaslab.choices.group.samples import POOLED
 from biaslab.choices.group.timing import timing_section
-from biaslab.choices.summary import TELLING_FACTOR
+from biaslab.choices.summary import TELLING_FACTOR, without_noise
 from biaslab.choices.variations import last_rows
 from biaslab.prose import Section, bullets, counted, joined, number, percent, table, text
 from biaslab.settings.choices import ChoicesStudy
@@ -131,7 +131,7 @@ def population_section(means: pd.DataFrame, level: str) -> Section:
         [
             text(row["model"]),
             text(row["parameter"]),
-            number(row["prior_mean"]),
+            number(without_noise(row["prior_mean"], row["low"], row["high"])),
             _with_interval(row["mean"], row["low"], row["high"]),
             joined(phrase for flag, phrase in _CAUTIONS.items() if row[flag]),
         ]
@@ -191,7 +191,7 @@ def difference_section(differences: pd.DataFrame, means: pd.DataFrame, level: st
 def behaviour_section(behaviour: pd.DataFrame, skipped: pd.DataFrame, episodes: int) -> Section:
     title = "Simulated and real behaviour"
     reasons = bullets(
-        f"{text(model)} was not simulated: {text(reason)}"
+        f"{text(model)} was not simulated: {text(reason.replace('`', ''))}"
         for model, reason in zip(skipped["model"], skipped["reason"], strict=True)
     )
     points = behaviour.dropna(subset="simulated")
@@ -210,8 +210,9 @@ def behaviour_section(behaviour: pd.DataFrame, skipped: pd.DataFrame, episodes: 
         "posteriors, so a good match is a lenient test."
     )
     header = ["Model", "Mean gap", "Largest gap", "Points outside the observed interval"]
+    who = "Each model that could be simulated" if len(skipped) else "Each model"
     method = (
-        f"Each model played {counted(episodes, 'episode')} with parameters drawn from the "
+        f"{who} played {counted(episodes, 'episode')} with parameters drawn from the "
         "participants' posteriors, in worlds drawn from the task's prior."
     )
     return Section(title, [lead, table(header, rows), reasons], ["behaviour"], [method])

@@ -26,7 +26,7 @@ def timing_section(
     if not rivals:
         untested = (
             "**This study does not test present bias against plain impatience.** No model here "
-            "puts work off with consistent preferences. Add one with `delta` below 1 and one with "
+            "puts work off with consistent preferences. Add one with "
             "a positive `wait_cost`, which makes later work cheaper."
         )
         return Section(_TITLE, [untested])
