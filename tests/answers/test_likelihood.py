@@ -84,3 +84,12 @@ def test_costs_in_the_items_units_scale_with_the_belief():
     assert densities("resource_rational", np.r_[2.0], in_units, answers, noises) == pytest.approx(
         densities("resource_rational", np.r_[0.1], in_sds, answers, noises)
     )
+
+
+def test_a_far_anchor_and_a_near_one_give_together_what_they_give_alone():
+    design, answers = Design.of(np.array([20.0, -2.0, 3.0])), np.array([18.5, -1.0, 2.0])
+    values, noises = np.array([1.0, 4.0]), np.array([0.2])
+    together = densities("fixed_iterations", values, design, answers, noises)
+    for rows in (np.r_[0], np.r_[1, 2]):
+        alone = densities("fixed_iterations", values, design.take(rows), answers[rows], noises)
+        assert together[:, rows] == pytest.approx(alone)

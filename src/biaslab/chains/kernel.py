@@ -16,6 +16,8 @@ LogDensity = Callable[[Floats], Floats]
 PROPOSAL_REACH = 7.0
 """Proposals beyond this many proposal SDs (3e-12 of them) are left out."""
 
+_LEAST_BLOCK = 64
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -60,7 +62,7 @@ class Kernel:
 
     def advance(self, masses: Floats) -> Floats:
         """Distributions over the grid, one a column, a step later."""
-        return np.asarray(self._forward @ masses)
+        return np.concatenate([block @ masses[origins] for origins, block in self._forward])
 
     def first_moves(self, anchors: Floats) -> Floats:
         """The chance of moving from each anchor (column), on the grid or off it, to each point."""
@@ -68,10 +70,18 @@ class Kernel:
         return self._proposal(self.points[:, None] - anchors) * accepted
 
     @cached_property
-    def _forward(self) -> "sparse.dia_array[np.float64] | Floats":
-        backward = self.transitions
-        is_wide = 4 * len(backward.offsets) > len(self.points)
-        return backward.toarray().T if is_wide else backward.T
+    def _forward(self) -> list[tuple[slice, Floats]]:
+        """The band, as dense blocks of destinations with their origins: these multiply fastest."""
+        chances, size = self.transitions.data, len(self.points)
+        reach = len(chances) // 2
+        blocks, height = [], max(reach // 2, _LEAST_BLOCK)
+        for start in range(0, size, height):
+            ends = np.arange(start, min(start + height, size))[:, None]
+            origins = slice(max(start - reach, 0), min(start + height + reach, size))
+            diagonals = ends - np.arange(origins.start, origins.stop) + reach
+            is_inside = (diagonals >= 0) & (diagonals < len(chances))
+            blocks.append((origins, chances[diagonals * is_inside, ends] * is_inside))
+        return blocks
 
     def _proposal(self, shifts: Floats) -> Floats:
         weight = self.spacing / (self.proposal_sd * np.sqrt(2 * np.pi))

@@ -14,6 +14,7 @@ from biaslab.chains.passage import first_within
 from biaslab.chains.stopping import iterations_at, stopping_thresholds
 
 _MOST_MASSES = 8_000_000
+_REACHES = (16, 64, 256)
 
 
 class Outcome(NamedTuple):
@@ -31,7 +32,14 @@ def best_iterations(distances: Floats, step: float, cost_ratios: Floats) -> Ints
 
 
 def outcomes(model: str, values: Floats, distances: Floats, step: float) -> Iterator[Outcome]:
-    """An outcome for each distance in turn. Cost ratios are in belief SDs."""
+    """An outcome for each of the ascending distances in turn. Cost ratios are in belief SDs."""
+    # Near anchors should not pay for the wide grid of a far one.
+    for alike in np.split(distances, np.searchsorted(distances, _REACHES)):
+        if len(alike):
+            yield from _on_one_grid(model, values, alike, step)
+
+
+def _on_one_grid(model: str, values: Floats, distances: Floats, step: float) -> Iterator[Outcome]:
     farthest = float(np.abs(distances).max())
     check_size(farthest, step, int(values.max()) if model == "fixed_iterations" else None)
     kernel = standard_kernel(farthest, step)
