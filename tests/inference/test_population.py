@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from biaslab.inference.contrasts import difference
 from biaslab.inference.grid import Axis, Grid
-from biaslab.inference.population import fit_population
+from biaslab.inference.population import _Problem, fit_population
 from biaslab.inference.posterior import update
 from biaslab.inference.tilts import Tilts
 
@@ -74,6 +74,16 @@ def test_well_known_parameters_do_not_drag_an_unknown_one_along():
     mean = fit_population(grid, logs).mean(grid.column("unknown"))
     assert 0.4 < mean.value < 0.6  # a prior on the coefficients themselves gives 0.04
     assert mean.interval() == (0, 1)
+
+
+def test_an_interval_spans_the_peaks_that_the_climbs_reach(monkeypatch):
+    grid = Grid({"other": Axis([0, 1]), **GRID.axes})
+    logs = np.tile(measure(np.ones(300), 0.5, np.random.default_rng(4)), 2)
+    assert fit_population(grid, logs).mean(grid.column("mean")).interval()[0] > 0.8
+    climb = _Problem.peak
+    monkeypatch.setattr(_Problem, "peak", lambda self, stride: climb(self, stride) * (stride != 1))
+    mean = fit_population(grid, logs).mean(grid.column("mean"))
+    assert mean.value == pytest.approx(1, abs=0.1) and mean.interval()[0] <= 0
 
 
 def test_the_derivatives_of_the_prior_match_finite_differences():

@@ -16,6 +16,9 @@ from biaslab.inference.tilts import Tilts
 
 _MOST_STEPS = 500
 _TOLERANCE = 1e-10
+_STRIDES = (1.0, 0.3, np.inf)
+"""The most that a step may change the log weights, on average. Each may reach another peak."""
+_SDS_TO_A_PEAK = 1.9
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Population:
     _tilts: Floats
     _scores: Floats
     _covariance: Floats
+    _peaks: Floats
+    """The weights at which each climb ended."""
 
     def log_tilt(self, log_prior: Floats) -> Floats:
         """What to add to a log likelihood so that the population replaces this prior."""
@@ -45,10 +50,12 @@ class Population:
         # The sandwich adds the spread between people to what the data leave to the prior. It
         # survives a population of the wrong shape, but runs low in small samples.
         sandwich = self.counts @ influence**2 + response @ response
+        # Climbs that disagree show that a higher peak may remain, so the interval spans them all.
+        doubt = np.abs(self._peaks @ quantity - value).max() / _SDS_TO_A_PEAK
         possible = quantity[np.isfinite(self.log_weights)]
         return PopulationMean(
             value=value,
-            variance=float(max(sandwich, slope @ response)),
+            variance=float(max(sandwich, slope @ response) + doubt**2),
             influence=influence,
             counts=self.counts,
             limits=(float(possible.min()), float(possible.max())),
@@ -65,20 +72,13 @@ def fit_population(grid: Grid, log_likelihood: Floats, counts: Floats | None = N
     counts = possible * (np.ones(len(likelihood)) if counts is None else counts)
     tilts = Tilts(grid)
     problem = _Problem(tilts, likelihood, counts)
-    coefficients = np.zeros(tilts.table.shape[1])
-    for _ in range(_MOST_STEPS):
-        scores, curvature, basis = problem.derivatives(coefficients)
-        gradient = counts @ scores - tilts.standard(coefficients)
-        covariance = _inverse(curvature)
-        step = covariance @ gradient
-        if gradient @ step < _TOLERANCE:
-            break
-        better = problem.climb(coefficients, basis @ step)
-        if better is None:
-            break
-        coefficients = better
-    log_weights = tilts.log_weights(coefficients)
-    return Population(log_weights, counts, tilts.table @ basis, scores, covariance)
+    strides = _STRIDES if len(grid.free) > 1 else _STRIDES[-1:]
+    peaks = sorted(map(problem.peak, strides), key=problem.objective, reverse=True)
+    scores, curvature, basis = problem.derivatives(peaks[0])
+    logs = np.array([tilts.log_weights(peak) for peak in peaks])
+    return Population(
+        logs[0], counts, tilts.table @ basis, scores, _inverse(curvature), np.exp(logs)
+    )
 
 
 def _inverse(curvature: Floats) -> Floats:
@@ -115,6 +115,24 @@ class _Problem:
         jacobian, bend = self.tilts.derivatives(coefficients)
         basis: Floats = np.linalg.pinv(jacobian).astype(float)
         return scores @ basis, basis.T @ (curvature + bend) @ basis + np.eye(len(basis)), basis
+
+    def peak(self, stride: float) -> Floats:
+        """The coefficients that Newton's method reaches from the prior."""
+        coefficients = np.zeros(self.tilts.table.shape[1])
+        for _ in range(_MOST_STEPS):
+            scores, curvature, basis = self.derivatives(coefficients)
+            gradient = self.counts @ scores - self.tilts.standard(coefficients)
+            step = _inverse(curvature) @ gradient
+            if gradient @ step < _TOLERANCE:
+                break
+            step = basis @ step
+            weights, change = np.exp(self.tilts.log_weights(coefficients)), self.tilts.table @ step
+            size = weights @ np.abs(change - weights @ change)
+            better = self.climb(coefficients, step * stride / size if size > stride else step)
+            if better is None:
+                break
+            coefficients = better
+        return coefficients
 
     def climb(self, coefficients: Floats, step: Floats) -> Floats | None:
         """A higher point along the step, if rounding leaves one."""
