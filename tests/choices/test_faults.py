@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.fitting import frame
+from support.fitting import frame, trials
 
 import biaslab
 from biaslab.choices.fit import fit_model
@@ -159,4 +159,13 @@ def test_python_priors_are_checked_like_the_configs():
     with pytest.raises(InputError, match=r"priors\.utility\.gold: the task has no such feature"):
         biaslab.posterior_series(
             biaslab.procrastination(3), frame("action wait"), {"utility": {"gold": 1}, "alpha": 1}
+        )
+
+
+def test_a_stray_label_is_set_beside_the_users_own():
+    with pytest.raises(InputError, match=r"line 3.*'3' is not an action.*are '1', '2'"):
+        trials(
+            biaslab.bernoulli_bandit(2),
+            frame("action,reward 1,0 3,1"),
+            {"arm0": ["1"], "arm1": ["2"]},
         )

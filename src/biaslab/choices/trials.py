@@ -117,7 +117,7 @@ def follow(
     else:
         meanings = {label: name for name, labels in (actions or {}).items() for label in labels}
         table = choices.assign(action=choices["action"].replace(meanings)) if meanings else choices
-    stages = list(_stages(table, tasks, can_relabel=actions is not None))
+    stages = list(_stages(table, tasks, _label_hint(actions)))
     action = np.empty(len(table), dtype=np.int64)
     menu = np.empty((len(table), len(tasks.usual.actions)), dtype=bool)
     for stage in stages:
@@ -173,7 +173,15 @@ def late_days_of(choices: pd.DataFrame, tasks: Tasks) -> Ints:
     return choices["condition"].map(days).to_numpy(np.int64)
 
 
-def _stages(table: pd.DataFrame, tasks: Tasks, can_relabel: bool) -> Iterator[Stage]:
+def _label_hint(actions: Mapping[str, Sequence[str]] | None) -> str:
+    """More for the message about an unknown action, where the setting `actions` exists."""
+    if not actions:
+        return "" if actions is None else " To keep your own labels, list them under `actions`."
+    own = listed(label for labels in actions.values() for label in labels)
+    return f" Your labels under `actions` are {own}: add this one if it is right."
+
+
+def _stages(table: pd.DataFrame, tasks: Tasks, label_hint: str) -> Iterator[Stage]:
     conditions = table["condition"].to_numpy(object)
     deadline = table["deadline"].to_numpy(np.int64) if "deadline" in table else None
     own_task = np.zeros(len(table), dtype=np.int64)
@@ -188,8 +196,8 @@ def _stages(table: pd.DataFrame, tasks: Tasks, can_relabel: bool) -> Iterator[St
             faults.append((int(rows[error.position]), error.problem))
     if faults:
         row, problem = min(faults)
-        if can_relabel and table["action"].iloc[row] not in tasks.usual.actions:
-            problem += " To keep your own labels, list them under `actions`."
+        if table["action"].iloc[row] not in tasks.usual.actions:
+            problem += label_hint
         raise _fault(table, row, problem)
 
 
