@@ -31,12 +31,11 @@ def without_noise(value: float, *others: float) -> float:
 def series_section(study: ChoicesStudy, trends: pd.DataFrame) -> Section:
     means = trends[~trends["quantity"].isin(["log_evidence", "model_probability"])]
     groups = means.groupby(["model", "quantity"], sort=False)["median"]
-    ends = [
-        (key, *(without_noise(values.iloc[at], *values) for at in (0, -1)))
+    rows = [
+        [*map(text, key), *(number(without_noise(values.iloc[at], *values)) for at in (0, -1))]
         for key, values in groups
         if len(values) == 1 or not np.allclose(values, values.iloc[0], rtol=1e-12, atol=1e-15)
     ]
-    rows = [[*map(text, key), number(first), number(last)] for key, first, last in ends]
     variations = study.variations()
     header = [named(variations[0]), named(variations[-1])]
     if not study.vary:
@@ -46,7 +45,7 @@ def series_section(study: ChoicesStudy, trends: pd.DataFrame) -> Section:
         f"The posterior means that change{who}:",
         table(["Model", "Quantity", *header], rows),
     ]
-    if any(quantity == "p_biased" for (_, quantity), *_ in ends):
+    if any(quantity == "p_biased" for _, quantity, *_ in rows):
         paragraphs.append(
             "`p_biased` is the mass, within a model, on agents that are present-biased or have a "
             "bound that the task reaches. Read it against its value at step 0 of series.csv, which "

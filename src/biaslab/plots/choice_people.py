@@ -105,7 +105,7 @@ def _caterpillar(panel: Axes, rows: pd.DataFrame, color: Color, named: list[str]
     largest = values[np.isfinite(values)].max(initial=1.0)
     middle, low, high = np.where(np.isinf(values), 1.25 * largest, values)
     if named:
-        at = pd.Index(named).get_indexer(rows["participant"])
+        at = pd.Index(named).get_indexer(pd.Index(rows["participant"]))
         panel.hlines(at, low, high, color=color, alpha=0.3, linewidth=5)
     else:
         at = np.arange(1, len(rows) + 1)

@@ -54,8 +54,8 @@ def closed_form(closed: pd.DataFrame) -> Figure:
         style.log_axis(axes, "x")
     if closed["exact_gap"].min() > 0:
         style.log_axis(both[1], "y")
-    for label, dashes in (("exact", "-"), ("closed form", "--")):
-        lines[label] = Line2D([], [], color=style.GREY, linestyle=dashes)
+    lines["exact"] = Line2D([], [], color=style.GREY)
+    lines["closed form"] = Line2D([], [], color=style.GREY, linestyle="--")
     style.legend(figure, list(lines.values()), list(lines), _DISTANCE)
     return figure
 

@@ -79,11 +79,9 @@ class Wiring:
         study = self.project.studies[wildcards["study"]]
         if uses is None:
             return {}, {}
-        if isinstance(uses, type) and issubclass(uses, Settings):
-            part, keys = study, set(uses.model_fields)
-        else:
-            part = uses(study, wildcards)
-            keys = set(type(part).model_fields)
+        part = study if isinstance(uses, type) else uses(study, wildcards)
+        shape: type[Settings] = uses if isinstance(uses, type) else type(part)
+        keys = set(shape.model_fields)
         typed = {key: value for key, value in part if key in keys}
         return json.loads(part.model_dump_json(include=keys)), typed
 

@@ -1,14 +1,10 @@
 """Checks a task that is written as a table."""
 
-from os import PathLike
-from pathlib import Path
-
 import numpy as np
 
 from biaslab.agents.table import table_task
 from biaslab.agents.task import Task
 from biaslab.arrays import Floats
-from biaslab.settings.files import TableFile
 from biaslab.tables.layout import Layout
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import Rows
@@ -23,13 +19,12 @@ TASK = Layout(
 ONLY_WORLD = "world"
 
 
-def read_task(path: Table | str | PathLike[str], *, start: str, horizon: int) -> Task:
+def read_task(path: Table, *, start: str, horizon: int) -> Task:
     """The task in a file or frame, from the state `start`, for at most `horizon` actions.
 
     The columns are `world, state, action, next_state, probability`, then one per feature.
     """
-    table = TableFile(path=Path(path)) if isinstance(path, str | PathLike) else path
-    rows = read_rows(table, TASK)
+    rows = read_rows(path, TASK)
     features = [name for name in rows.columns if name not in TASK.names]
     return table_task(
         world=rows.labels("world", default=ONLY_WORLD).tolist(),
