@@ -14,9 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-STUDIES = ("burn_in", "cognitive_load", "procrastination")
+STUDIES = ("cognitive_load", "procrastination")
 KILLS = 10
-DISK_SIZES = ("300k", "900k", "2m")
+DISK_SIZES = ("200k", "700k", "1500k")
 
 
 def command(folder, *options):

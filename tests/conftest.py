@@ -1,3 +1,4 @@
+import fcntl
 from pathlib import Path
 
 import pytest
@@ -15,16 +16,19 @@ def lab(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def shipped(tmp_path_factory):
+def shipped(tmp_path_factory, worker_id):
     """`shipped("burn_in")` builds that shipped study once per test run, and gives its Lab."""
-    folder = Lab(tmp_path_factory.mktemp("shipped"))
-    built = set()
+    own = tmp_path_factory.getbasetemp()
+    lab = Lab((own if worker_id == "master" else own.parent) / "shipped")
 
     def build(*studies):
-        if missing := sorted(set(studies) - built):
-            folder.build(*(f"results/{study}/summary.md" for study in missing))
-            built.update(missing)
-        return folder
+        # The test processes share the folder, and Snakemake allows one build in it at a time.
+        with (lab.folder / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            targets = [f"results/{study}/summary.md" for study in studies]
+            if missing := [target for target in targets if not (lab.folder / target).exists()]:
+                lab.build(*missing)
+        return lab
 
     return build
 

@@ -29,13 +29,10 @@ def schema_text() -> str:
 
 
 def _allow_inheritance(kind: JsonSchemaValue) -> None:
-    """With `extends`, any key may come from the other study, and `null` removes one."""
+    """With `extends`, any key may come from the other study, and `study` may name one."""
     properties = kind["properties"]
     if "study" in properties:
-        properties["study"] = {
-            "description": properties["study"]["description"],
-            "anyOf": [{"type": "string"}, _STUDY],
-        }
+        properties["study"]["anyOf"] += [{"type": "string"}, _STUDY]
     if "models" in properties and isinstance(
         properties["models"].get("additionalProperties"), dict
     ):
