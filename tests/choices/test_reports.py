@@ -55,7 +55,9 @@ def sentences(study, tables):
         methods.data_section(study, tables["observations"]),
         methods.models_section(study),
         summary.series_section(study, tables["trends"]),
-        summary.comparison_section(study, tables["comparison"], tables["held_out"]),
+        summary.comparison_section(
+            study, tables["comparison"], tables["held_out"], tables["parameters"]
+        ),
         summary.parameter_section(study, tables["parameters"]),
     ]
     return " ".join(line for one in sections for line in (*one.paragraphs, *one.methods))
@@ -144,3 +146,17 @@ def test_the_methods_give_the_horizons_that_the_episodes_had():
     )
     played = trials(study.task.build(), frame("episode,action,horizon 1,arm0,2 2,arm0,4"))
     assert "horizon 2 to 4," in methods.data_section(study, account_table(played)).methods[0]
+
+
+@pytest.mark.parametrize(("count", "warned"), [(3, True), (99, False)])
+def test_the_comparison_says_when_a_coarse_grid_may_decide_it(build, count, warned):
+    _, text, _ = build(
+        f"""
+        task: {{name: procrastination}}
+        models:
+          steady: {{rule: constant_chance, work_chance: {{from: 0.01, to: 0.99, count: {count}}}}}
+          coin: {{rule: random}}
+        """,
+        "deadline,day,count 5,1,40",
+    )
+    assert ("A grid of steady is too coarse" in text) == warned

@@ -55,13 +55,13 @@ def series_section(study: ChoicesStudy, trends: pd.DataFrame) -> Section:
 
 
 def comparison_section(
-    study: ChoicesStudy, comparison: pd.DataFrame, held_out: pd.DataFrame
+    study: ChoicesStudy, comparison: pd.DataFrame, held_out: pd.DataFrame, parameters: pd.DataFrame
 ) -> Section:
     models = list(study.models)
     evidence = last_rows(study, comparison)["log_evidence"].to_numpy().reshape(-1, len(models))
     scores = last_rows(study, held_out).dropna(subset="log_score")
     paragraphs = [
-        last_note(study) + _verdict(models, evidence),
+        last_note(study) + _verdict(models, evidence) + _grid_warning(study, parameters),
         _model_table(models, evidence, scores),
     ]
     methods = ["Models were equally likely beforehand."] * (len(models) > 1)
@@ -101,6 +101,18 @@ def _verdict(models: list[str], evidence: Floats) -> str:
     factor = number(math.exp(margin[0])) if margin[0] < 20 else f"10^{margin[0] / math.log(10):.0f}"
     verdict = f"The evidence for {best} is {factor} times that for the next model, {second}."
     return verdict + " That is too little to tell them apart." * unclear
+
+
+def _grid_warning(study: ChoicesStudy, parameters: pd.DataFrame) -> str:
+    """A coarse grid can miss a model's peak, and so decide the comparison."""
+    estimates = last_rows(study, parameters).dropna(subset="median")
+    coarse = estimates.loc[estimates["too_coarse"].astype(bool), "model"].unique()
+    if len(study.models) == 1 or not len(coarse):
+        return ""
+    return (
+        f" A grid of {joined(map(text, coarse))} is too coarse for some of these data, so the "
+        "evidence depends on where its values happen to lie."
+    )
 
 
 def _model_table(models: list[str], evidence: Floats, scores: pd.DataFrame) -> str:

@@ -16,7 +16,9 @@ def run(job: Job) -> None:
         models_section(study),
         *extra_sections(job, study),
         series_section(study, job.read("trends")),
-        comparison_section(study, job.read("comparison"), job.read("held_out")),
+        comparison_section(
+            study, job.read("comparison"), job.read("held_out"), job.read("parameters")
+        ),
         parameter_section(study, job.read("parameters")),
     ]
     if study.group:
