@@ -94,9 +94,10 @@ def megabytes(parameters):
 def main():
     few, many = draw(HYPOTHESES), draw(10 * HYPOTHESES)
     difference = np.abs(np.exp(general(**few)) - np.exp(special(**few))).max()
-    times = [(seconds(special, few), seconds(general, few)) for _ in range(REPEATS)]
-    tuned, planned = np.min(times, axis=0)
-    scaled = min(seconds(general, many) for _ in range(2))
+    # The least of equally many turns each: the first use of fresh memory can cost seconds.
+    turns = ((special, few), (general, few), (general, many))
+    times = [[seconds(*turn) for turn in turns] for _ in range(REPEATS)]
+    tuned, planned, scaled = np.min(times, axis=0)
     print(f"Procrastination at horizon {HORIZON}; probabilities agree to {difference:.0e}")
     print(
         f"{'solver':<10}{'hypotheses':>12}{'CPU s':>8}{'ratio':>8}{'peak MB':>10}{'result MB':>11}"
@@ -109,6 +110,7 @@ def main():
             f"{'general':<10}{count:>12,}{took:>8.2f}{took / tuned:>8.2f}"
             f"{peak:>10.0f}{result:>11.0f}"
         )
+    print(f"Ten times the hypotheses take {scaled / planned:.1f} times as long")
 
 
 if __name__ == "__main__":
