@@ -159,4 +159,4 @@ def test_the_comparison_says_when_a_coarse_grid_may_decide_it(build, count, warn
         """,
         "deadline,day,count 5,1,40",
     )
-    assert ("A grid of steady is too coarse" in text) == warned
+    assert ("For steady, a grid is too coarse" in text) == warned

@@ -110,8 +110,8 @@ def _grid_warning(study: ChoicesStudy, parameters: pd.DataFrame) -> str:
     if len(study.models) == 1 or not len(coarse):
         return ""
     return (
-        f" A grid of {joined(map(text, coarse))} is too coarse for some of these data, so the "
-        "evidence depends on where its values happen to lie."
+        f" For {joined(map(text, coarse))}, a grid is too coarse for the choices of at least one "
+        "participant, so the evidence depends on where its values happen to lie."
     )
 
 

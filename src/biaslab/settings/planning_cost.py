@@ -9,8 +9,8 @@ from biaslab.settings.base import Count, Positive, fault_at
 from biaslab.settings.choices import ChoiceTasks
 from biaslab.settings.models import DEFAULTS, HABITS, Model
 from biaslab.settings.priors import Range, Several
-from biaslab.settings.simulation import find_agent_fault, missing_length
-from biaslab.settings.tasks import BuiltInTask
+from biaslab.settings.simulation import find_agent_fault
+from biaslab.settings.tasks import BuiltInTask, has_length, length_key
 from biaslab.settings.tradeoff import TradeoffChains, TradeoffCosts
 
 _DEFAULT_COSTS = {"from": 0.0001, "to": 1, "count": 200, "log": True}
@@ -33,7 +33,8 @@ class Thinkers(TradeoffChains, TradeoffCosts, ChoiceTasks):
             for variation in self.variations()
             for condition in self.task_by_condition or [""]
         ]
-        for key in filter(None, map(missing_length, specs)):
+        if not all(map(has_length, specs)):
+            key = length_key(self.task)
             raise fault_at(f"task.{key}", "the task needs a length. Add this key, or `vary` it.")
         if self.agent.rule != "planner":
             raise fault_at("agent.rule", "only a planner looks ahead. Remove this key.")

@@ -11,7 +11,7 @@ from biaslab.settings.messages import validated
 from biaslab.settings.model_checks import find_task_fault
 from biaslab.settings.priors import Several
 from biaslab.settings.subjects import AnchoringSubject, ChoicesSubject, Subject
-from biaslab.settings.tasks import AnyTask, BuiltInTask, Days, TaskSettings
+from biaslab.settings.tasks import AnyTask, BuiltInTask, Days, TaskSettings, has_length, length_key
 
 MOST_PEOPLE = 100_000
 People = Annotated[Count, Field(le=MOST_PEOPLE)]
@@ -121,14 +121,6 @@ class Procedure(Settings):
         if isinstance(study.choices, TableFile) and not is_stated:
             return None
         return [(task, TaskChange()) for task in tasks]
-
-
-def length_key(task: AnyTask) -> str:
-    return "deadline" if "deadline" in type(task).model_fields else "horizon"
-
-
-def has_length(task: AnyTask) -> bool:
-    return getattr(task, length_key(task)) is not None
 
 
 class Simulation(Procedure):

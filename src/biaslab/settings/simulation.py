@@ -12,7 +12,7 @@ from biaslab.settings.base import Count, Probability, Settings, fault_at
 from biaslab.settings.files import TableFile
 from biaslab.settings.model_checks import Fault, find_fault, find_task_fault
 from biaslab.settings.models import REWARD_RULES, Model
-from biaslab.settings.tasks import AnyTask, BuiltInTask, ProcrastinationTask
+from biaslab.settings.tasks import AnyTask, BuiltInTask, has_length, length_key
 
 MOST_EPISODES = 1_000_000
 MOST_HYPOTHESES = 10_000_000
@@ -60,8 +60,8 @@ class Simulation(Episodes):
     def find_fault(self, specs: Sequence[AnyTask]) -> Fault | None:
         """The first fault that shows without reading a file, keyed from the study."""
         for spec in specs:
-            if key := missing_length(spec):
-                return f"task.{key}", "simulated episodes need a length. Add this key."
+            if not has_length(spec):
+                return f"task.{length_key(spec)}", "simulated episodes need a length. Add this key."
         tasks = [spec.build() for spec in specs if isinstance(spec, BuiltInTask)]
         return self.find_task_fault(tasks)
 
@@ -73,12 +73,6 @@ class Simulation(Episodes):
             if message := world_fault(self.world, task):
                 return "choices.world", message
         return None
-
-
-def missing_length(spec: AnyTask) -> str | None:
-    """The key that would give this task a length, if it has none."""
-    key = "deadline" if isinstance(spec, ProcrastinationTask) else "horizon"
-    return key if getattr(spec, key) is None else None
 
 
 def find_agent_fault(model: Model, tasks: Sequence[Task]) -> Fault | None:

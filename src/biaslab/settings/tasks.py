@@ -112,6 +112,15 @@ _BY_NAME: dict[str, type[AnyTask]] = {
 }
 
 
+def length_key(task: AnyTask) -> str:
+    """The key that gives this task its length."""
+    return "deadline" if isinstance(task, ProcrastinationTask) else "horizon"
+
+
+def has_length(task: AnyTask) -> bool:
+    return getattr(task, length_key(task)) is not None
+
+
 def _typed_task(written: object) -> object:
     """Pick the class first, so that a fault is reported against the task that was meant."""
     if isinstance(written, Settings):

@@ -13,8 +13,7 @@ from biaslab.choices.trials import Tasks, Trials, follow
 from biaslab.errors import InputError
 from biaslab.settings.choices import ChoiceData, ChoiceTasks, Variation
 from biaslab.settings.files import TableFile
-from biaslab.settings.simulation import missing_length
-from biaslab.settings.tasks import AnyTask, ProcrastinationTask, TableTask
+from biaslab.settings.tasks import AnyTask, TableTask, has_length, length_key
 from biaslab.steps.job import Job
 from biaslab.tables.choices import read_choices
 from biaslab.tables.task import read_task
@@ -54,13 +53,13 @@ def load_trials(job: Job, settings: ChoiceData) -> Iterator[Trials]:
 
 def _check_lengths(settings: ChoiceData, variation: Variation, choices: pd.DataFrame) -> None:
     source = choices["source"].iloc[0]
-    key = "deadline" if isinstance(settings.task, ProcrastinationTask) else "horizon"
+    key = length_key(settings.task)
     if key in choices and key in variation:
         raise InputError(f"vary.{key}: {source} has a column {key!r} too. Remove one of the two.")
     if key in choices or "day" in choices:
         return
     for condition in choices["condition"].unique():
-        if missing_length(settings.task_of(variation, condition)):
+        if not has_length(settings.task_of(variation, condition)):
             raise InputError(f"task.{key}: {source} has no such column. Add the key or the column.")
 
 

@@ -11,10 +11,10 @@ from biaslab.experiments.simulation.groups import Group, groups_like, stated_gro
 from biaslab.experiments.simulation.simulator import Simulator
 from biaslab.settings.design import DesignStudy
 from biaslab.settings.files import TableFile
-from biaslab.settings.procedure import Procedure, TaskChange, has_length, length_key
+from biaslab.settings.procedure import Procedure, TaskChange
 from biaslab.settings.recovery import RecoverySimulation
 from biaslab.settings.subjects import AnchoringSubject, ChoicesSubject
-from biaslab.settings.tasks import AnyTask, TableTask
+from biaslab.settings.tasks import AnyTask, TableTask, has_length, length_key
 from biaslab.steps.anchoring_data import load_experiment
 from biaslab.steps.choice_files import load_task
 from biaslab.tables.choices import read_choices

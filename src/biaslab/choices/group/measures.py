@@ -11,6 +11,7 @@ from biaslab.agents.bernoulli_bandit import BernoulliBandit
 from biaslab.agents.procrastination import Procrastination
 from biaslab.agents.task import Task
 from biaslab.arrays import Bools, Floats, Ints
+from biaslab.inference.proportions import wilson_interval
 
 DAYS_AROUND_DEADLINE = 21
 
@@ -80,8 +81,8 @@ def shares(tallies: pd.DataFrame, level: float) -> pd.DataFrame:
     clustering = (spread / (occasions * share * (1 - share))).clip(lower=1).fillna(1)
     clustering = clustering.where(people > 1, 1)
     quantile = stdtrit(np.where(people > 1, people - 1, np.inf), (1 + level) / 2)
-    pull = quantile**2 * clustering / occasions
-    centre = (share + pull / 2) / (1 + pull)
-    margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    ends = {"low": (centre - margin).clip(0, share), "high": (centre + margin).clip(share, 1)}
-    return pd.DataFrame({"occasions": occasions.astype(int), "observed": share, **ends})
+    effective = (occasions / clustering).to_numpy()
+    low, high = wilson_interval(share.to_numpy(), effective, np.asarray(quantile))
+    return pd.DataFrame(
+        {"occasions": occasions.astype(int), "observed": share, "low": low, "high": high}
+    )
