@@ -103,9 +103,14 @@ def _verdict(models: list[str], evidence: Floats) -> str:
     return verdict + " That is too little to tell them apart." * unclear
 
 
+def _estimates(study: ChoicesStudy, parameters: pd.DataFrame) -> pd.DataFrame:
+    """The rows that the summary speaks of, so that its warning and its table agree."""
+    return last_rows(study, parameters).dropna(subset="median")
+
+
 def _grid_warning(study: ChoicesStudy, parameters: pd.DataFrame) -> str:
     """A coarse grid can miss a model's peak, and so decide the comparison."""
-    estimates = last_rows(study, parameters).dropna(subset="median")
+    estimates = _estimates(study, parameters)
     coarse = estimates.loc[estimates["too_coarse"].astype(bool), "model"].unique()
     if len(study.models) == 1 or not len(coarse):
         return ""
@@ -150,7 +155,7 @@ def _cautions(study: ChoicesStudy) -> list[str]:
 
 
 def parameter_section(study: ChoicesStudy, parameters: pd.DataFrame) -> Section:
-    estimates = last_rows(study, parameters).dropna(subset="median")
+    estimates = _estimates(study, parameters)
     if estimates.empty:
         return Section("Parameters", [])
     level = f"{study.credible_level * 100:g}%"

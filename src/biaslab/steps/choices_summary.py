@@ -11,21 +11,20 @@ from biaslab.steps.job import Job, run_step
 
 def run(job: Job) -> None:
     study = job.settings(ChoicesStudy)
+    comparison, parameters = job.read("comparison"), job.read("parameters")
     sections = [
         data_section(study, job.read("observations")),
         models_section(study),
         *extra_sections(job, study),
         series_section(study, job.read("trends")),
-        comparison_section(
-            study, job.read("comparison"), job.read("held_out"), job.read("parameters")
-        ),
-        parameter_section(study, job.read("parameters")),
+        comparison_section(study, comparison, job.read("held_out"), parameters),
+        parameter_section(study, parameters),
     ]
     if study.group:
         labels = ["first", "second", "measure", "reason"]
         sections += group.group_sections(study, {n: job.read(n, labels) for n in group.TABLES})
     else:
-        sections.append(group.left_out_section(job.read("comparison")))
+        sections.append(group.left_out_section(comparison))
     job.write_text("summary", prose.page(job.study, sections, study.simulated, study.source))
 
 
