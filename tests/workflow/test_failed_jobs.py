@@ -3,12 +3,14 @@
 import errno
 import json
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from biaslab.errors import InputError
 from biaslab.steps.job import run_step
+from biaslab.steps.ledger import note_written
 from biaslab.steps.leftovers import products, remove_leftovers
 
 
@@ -41,19 +43,16 @@ def test_a_failed_step_leaves_no_output(tmp_path, monkeypatch, fault, logged):
     assert logged in (tmp_path / "job.log").read_text()
 
 
-def test_only_partial_files_and_outputs_that_no_rule_makes_now_are_removed(tmp_path, monkeypatch):
+def test_only_partial_files_and_our_own_outdated_outputs_are_removed(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    names = [
-        "a/current.png",
-        "a/outdated.png",
-        "a/users_own.png",
-        "a/.partial.1.x",
-        "b/current.png",
-    ]
-    for name in names:
-        (tmp_path / "figures" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "figures" / name).touch()
-    outputs = ["figures/{study,a|c}/current.png", "figures/{study,(?!)}/outdated.png"]
-    remove_leftovers(["a"], products(["a"], outputs))
-    left = [name for name in names if (tmp_path / "figures" / name).exists()]
-    assert left == ["a/current.png", "a/users_own.png", "b/current.png"]
+    folder = Path("figures", "a")
+    folder.mkdir(parents=True)
+    for name in ("current", "outdated", "edited", "users_own", ".partial.1.x"):
+        (folder / name).write_text("as written")
+    for name in ("current", "outdated", "edited"):
+        note_written(folder / name, folder / name)
+    (folder / "edited").write_text("with a note")
+    unmade = [f"figures/{{study,(?!)}}/{name}" for name in ("outdated", "edited", "users_own")]
+    remove_leftovers(["a"], products(["a"], ["figures/{study,a|c}/current", *unmade]))
+    assert {path.name for path in folder.iterdir()} == {"current", "edited", "users_own"}
+    assert "Removed figures/a/outdated" in capsys.readouterr().err

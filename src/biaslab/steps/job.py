@@ -16,6 +16,7 @@ import pandas as pd
 
 from biaslab.errors import InputError
 from biaslab.settings.base import Settings
+from biaslab.steps.ledger import note_written
 from biaslab.tables.results import read_result, write_result
 
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ def run_step(step: Callable[[Job], None]) -> None:
         for name, final in job.outputs.items():
             with job.output(name).open("rb") as written:
                 os.fsync(written.fileno())
+            note_written(Path(final), job.output(name))
             job.output(name).replace(final)
     except InputError as error:
         _fail(job, str(error))

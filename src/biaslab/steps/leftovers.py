@@ -1,10 +1,11 @@
 """Keeps results that Snakemake would not look at again from going stale or missing."""
 
 import re
+import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from biaslab.steps.wiring import STATE
+from biaslab.steps.ledger import STATE, is_ours
 
 
 def records_stamp() -> str:
@@ -35,8 +36,11 @@ def products(studies: Collection[str], outputs: Iterable[str]) -> dict[str, bool
 
 
 def remove_leftovers(studies: Collection[str], products: dict[str, bool]) -> None:
-    """Remove what killed jobs left, and files that a rule once made and none makes now."""
+    """Remove what killed jobs left, and untouched results that no rule makes any longer."""
     folders = [Path(top, study) for top in ("results", "figures") for study in studies]
-    partial = [path for folder in folders for path in folder.rglob(".partial.*")]
-    for path in [*partial, *(Path(path) for path, is_made in products.items() if not is_made)]:
-        path.unlink(missing_ok=True)
+    for path in [path for folder in folders for path in folder.rglob(".partial.[0-9]*.*")]:
+        path.unlink()
+    for path in (Path(path) for path, is_made in products.items() if not is_made):
+        if is_ours(path):
+            path.unlink()
+            print(f"Removed {path}: biaslab wrote it, and no longer makes it.", file=sys.stderr)

@@ -11,13 +11,12 @@ from typing import TypeVar
 from biaslab.settings.base import Settings
 from biaslab.settings.load import Project, files_in
 from biaslab.steps.fingerprints import code_hash, file_hash, text_hash
+from biaslab.steps.ledger import STATE
 
 Study = TypeVar("Study", bound=Settings)
 Wildcards = Mapping[str, str]
 Uses = type[Settings] | Callable[[Settings, Wildcards], Settings] | None
 """What a step needs: a part class that its study inherits from, or a function that builds one."""
-
-STATE = Path(".snakemake/biaslab")
 
 
 @dataclass(frozen=True)
