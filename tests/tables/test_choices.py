@@ -9,6 +9,8 @@ import pytest
 from biaslab.errors import InputError
 from biaslab.settings.files import TableFile
 from biaslab.tables.choices import read_choices
+from biaslab.tables.layout import MissingColumnError
+from biaslab.tables.people import read_people
 
 STEPS = "participant,episode,step,action,horizon\n"
 
@@ -52,7 +54,6 @@ def test_optional_columns(saved):
         ("ann,2,1,a,3", "step 0 is missing"),
         ("ann,1,0,a,3", "duplicate of line 2"),
         ("ann,1,1.5,a,3", "not a whole number"),
-        ("ann,1,1,,3", "action is missing"),
         ("ann,1,1,a,4", "horizon changes from 3 to 4"),
         ("ann,2,0,a,", "has no horizon"),
     ],
@@ -155,3 +156,51 @@ def test_a_lost_action_is_not_skipped_where_order_gives_the_step():
 def test_rewards_may_be_true_or_false():
     choices = pd.DataFrame({"action": "a", "reward": [True, False, "TRUE"]})
     assert read_choices(choices)["reward"].tolist() == [1, 0, 1]
+
+
+def test_a_missed_trial_keeps_its_step_and_has_no_reward(saved):
+    text = "step,action,reward\n98,a,1\n99,timeout,0\n100,,\n101,b,-99.0"
+    text = text.replace("\n98", "".join(f"\n{step},a,1" for step in range(98)) + "\n98")
+    choices = read_choices(saved(text, missing=["timeout", 99, -99])).tail(4)
+    assert choices["action"].tolist() == ["a", "", "", "b"]
+    assert choices["step"].tolist() == [98, 99, 100, 101]
+    np.testing.assert_array_equal(choices["reward"], [1, np.nan, np.nan, np.nan])
+
+
+def test_further_columns_are_mapped_and_typed(saved):
+    table = saved("action;RA;Cue;age\na;2,5;red;30\n;;;NA", columns={"amount": "RA"})
+    choices = read_choices(
+        table, numbers=["amount"], covariates=["cue", "age", "sex"], optional=["sex"]
+    )
+    np.testing.assert_array_equal(choices[["amount", "age"]], [[2.5, 30], [np.nan, np.nan]])
+    assert choices["cue"].fillna("?").tolist() == ["red", "?"]
+    assert "sex" not in choices
+    with pytest.raises(MissingColumnError, match=r"survey.csv, line 1.*`columns: .delay") as error:
+        read_choices(table, numbers=["amount", "delay"])
+    assert error.value.column == "delay"
+    with pytest.raises(InputError, match="line 3: amount is missing"):
+        read_choices(saved("action,amount\na,1\nb,"), numbers=["amount"])
+
+
+def test_a_frame_takes_the_settings_of_a_file_and_survives_a_dump():
+    frame = pd.DataFrame({"key": ["a", "x", "b"], "phase": ["test", "test", "practice"]})
+    assert TableFile.model_validate(frame).files() == []
+    table = TableFile(path=frame, columns={"action": "key"}, where={"phase": "test"}, missing="x")
+    again = TableFile.model_validate(table.model_dump())
+    assert again.path is frame
+    assert read_choices(again)["action"].tolist() == ["a", ""]
+    assert table.name in table.model_dump_json()
+
+
+def test_people_have_numbers_or_labels(saved):
+    people = read_people(saved("participant;age;group;iq\n007;30,5;a;99\n8;;;1O1\n9;4;2;98"))
+    assert people["participant"].tolist() == ["007", "8", "9"]
+    np.testing.assert_array_equal(people["age"], [30.5, np.nan, 4])
+    assert people["group"].fillna("?").tolist() == ["a", "?", "2"]
+    assert "line 3 (participant '8'): iq '1O1' is not a number" in people.attrs["notes"][0]
+    assert list(read_people(saved("participant,Age,x\na,1,2"), ["age", "y"]))[:-2] == [
+        "participant",
+        "age",
+    ]
+    with pytest.raises(InputError, match=r"line 3 .*also on line 2"):
+        read_people(saved("participant,age\na,1\na,1"))

@@ -1,6 +1,8 @@
 """Cells, whatever kind of file they came from."""
 
+import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from math import isnan
@@ -47,6 +49,10 @@ def is_missing(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.lower() in _MISSING
 
 
+def _code(text: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", text.replace("−", "-")).casefold()
+
+
 @dataclass(frozen=True)
 class Column:
     """A column as its distinct cells, so that each is parsed once."""
@@ -63,6 +69,12 @@ class Column:
     def take(self, chosen: Bools) -> "Column":
         codes, used = pd.factorize(self.codes[chosen])
         return Column([self.distinct[code] for code in used.tolist()], codes.astype(np.int64))
+
+    def without(self, codes: Collection[str]) -> "Column":
+        """With a blank for each of these texts, and for -99.0 as for -99."""
+        unwanted = {_code(code.strip()) for code in codes}
+        cells = ["" if _code(str(cell)) in unwanted else cell for cell in self.distinct]
+        return Column(cells, self.codes)
 
     def text(self, position: int) -> str:
         return str(self.distinct[self.codes[position]])

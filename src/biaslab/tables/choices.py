@@ -1,5 +1,6 @@
 """Checks a table of choices, which has a row per step or a row per submission."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
 
@@ -20,43 +21,65 @@ STEPS = Layout(
     required=("action",),
     optional=(
         *("participant", "condition", "episode", "step"),
-        *("next_state", "reward", "deadline", "horizon"),
+        *("state", "next_state", "reward", "deadline", "horizon"),
     ),
-    labels=("action", "participant", "condition", "episode", "next_state"),
+    labels=("action", "participant", "condition", "episode", "state", "next_state"),
 )
+# Every checked table has these, whether or not the file does.
+_ALWAYS = frozenset({"participant", "condition", "episode", "episode_index", "step"})
 _TRUTH = {"true": "1", "false": "0"}
 
 
-def read_choices(table: Table, *, start: str | float | date | None = None) -> pd.DataFrame:
-    """The rows by participant, in the order of play. `start` is for submissions that lack one."""
-    rows = read_rows(table, STEPS, SUBMISSIONS)
-    if rows.layout is SUBMISSIONS:
+def read_choices(
+    table: Table,
+    *,
+    start: str | float | date | None = None,
+    numbers: Collection[str] = (),
+    covariates: Collection[str] = (),
+    optional: Collection[str] = (),
+) -> pd.DataFrame:
+    """The rows by participant, in the order of play. A missed trial has a blank `action`.
+
+    `start` is for submissions that lack one. `numbers` and `covariates` name further columns;
+    a covariate may also be text. Those in `optional` may be absent or have blanks.
+    """
+    further = [name for name in (*numbers, *covariates) if name not in _ALWAYS]
+    rows = read_rows(table, *(one.extended(further, optional) for one in (STEPS, SUBMISSIONS)))
+    if rows.layout.name == SUBMISSIONS.name:
         return check_submissions(rows, start)
     if start is not None:
         raise InputError(
             f"{rows.source} has a row per action, and `start` is for submissions. Remove `start`."
         )
-    return _check_steps(rows)
+    return _check_steps(rows, numbers)
 
 
-def _check_steps(rows: Rows) -> pd.DataFrame:
+def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
     participants = rows.labels("participant", default=EVERYONE)
     conditions = rows.labels("condition", default=EVERYONE)
     episodes = rows.labels("episode", default="1")
     indices = episode_indices(participants, conditions, episodes)
     steps = _steps(rows, indices, episodes)
+    actions = rows.labels("action", blank_ok=rows.has("action"))
     columns: dict[str, Labels | Floats | Ints] = {
         "participant": participants,
         "condition": conditions,
         "episode": episodes,
         "episode_index": indices,
         "step": steps,
-        "action": rows.labels("action"),
+        "action": actions,
     }
-    if rows.has("next_state"):
-        columns["next_state"] = rows.labels("next_state", blank_ok=True)
-    if rows.has("reward"):
-        columns["reward"] = _rewards(rows)
+    for name in filter(rows.has, ("state", "next_state")):
+        columns[name] = rows.labels(name, blank_ok=True)
+    if rows.has("reward") or "reward" in rows.layout.needed:
+        columns["reward"] = np.where(actions == "", np.nan, _rewards(rows))
+    for name in filter(rows.columns.__contains__, rows.layout.further):
+        if name in numbers:
+            columns[name] = rows.numbers(name, blank_ok=True)
+            if name in rows.layout.needed:
+                rows.refuse_blank(np.isnan(columns[name]) & (actions != ""), name)
+        else:
+            columns[name] = rows.numbers_or_labels(name)
     for name, least in (("deadline", 0), ("horizon", 1)):
         if rows.has(name):
             columns[name] = _per_episode(rows, name, least, indices)

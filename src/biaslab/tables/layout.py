@@ -1,14 +1,22 @@
 """Finds the header of a table, and our columns in it."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from biaslab.errors import InputError, listed, suggest
 from biaslab.tables.cells import Cell, tidy
 
 _INDEX_COLUMN = re.compile(r"|Unnamed: \d+")
+
+
+class MissingColumnError(InputError):
+    """A table lacks `column`. The caller may add who wanted it."""
+
+    def __init__(self, message: str, column: str = "") -> None:
+        super().__init__(message)
+        self.column = column
 
 
 @dataclass(frozen=True)
@@ -20,10 +28,21 @@ class Layout:
     optional: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # These say nothing about the file's decimal mark.
     keeps_other_columns: bool = False
+    further: tuple[str, ...] = ()  # What a task, a model or a formula names.
+    needed: tuple[str, ...] = ()  # These must be there, but do not tell layouts apart.
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.required + self.optional
+        return self.required + self.optional + self.further
+
+    def extended(self, names: Iterable[str], optional: Collection[str] = ()) -> "Layout":
+        """With further columns, which must be there unless they are `optional`."""
+        names = list(dict.fromkeys(names))
+        return replace(
+            self,
+            further=tuple(name for name in names if name not in self.names),
+            needed=tuple(name for name in names if name not in optional),
+        )
 
 
 class Header:
@@ -65,7 +84,7 @@ class Header:
             )
         if not found:
             remedy = remedy or suggest(title, filter(None, self.titles))
-            raise InputError(f"{place}: there is no column {title!r}. {remedy}")
+            raise MissingColumnError(f"{place}: there is no column {title!r}. {remedy}", name)
         return found[0]
 
     def locate(self, layouts: Sequence[Layout], place: str) -> tuple[Layout, dict[str, int]]:
@@ -81,7 +100,9 @@ class Header:
         taken = set(positions.values())
         for name in layout.required:
             positions[name] = self.position(name, place, self._how_to_name(name, layouts))
-        for name in layout.optional:
+        for name in layout.needed:
+            positions[name] = self.position(name, place, self._how_to_name(name))
+        for name in layout.optional + layout.further:
             if set(self.find(name)) - taken:
                 positions[name] = self.position(name, place)
         if layout.keeps_other_columns:
@@ -104,12 +125,12 @@ class Header:
             and not _INDEX_COLUMN.fullmatch(title)
         }
 
-    def _how_to_name(self, name: str, layouts: Sequence[Layout]) -> str:
+    def _how_to_name(self, name: str, layouts: Sequence[Layout] = ()) -> str:
         titles = [title[:40] for title in self.titles if title]
         example = next(iter(get_close_matches(name, titles, n=1)), "YOUR COLUMN")
         needs = ", or else ".join(listed(layout.required) for layout in layouts)
         return (
-            f"The header has {listed(titles)}, and the table needs {needs}. "
+            f"The header has {listed(titles)}{needs and f', and the table needs {needs}'}. "
             f"Rename the column, or map it with `columns: {{{name}: {example}}}`."
         )
 

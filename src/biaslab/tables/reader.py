@@ -1,7 +1,8 @@
 """The one reader: from a file or a frame to the rows and columns that a table needs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -21,6 +22,8 @@ from biaslab.tables.rows import Rows
 Table = TableFile | pd.DataFrame | str | PathLike[str]
 
 _HEADER_WITHIN = 100
+# `missing` leaves these alone: 99 may be both a code and a participant or a step.
+_PLACING = {"participant", "condition", "episode", "step", "item"}
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".mat", ".rds", ".rdata"}
 _OTHER_FORMATS |= {".rda", ".parquet", ".feather", ".json", ".pdf", ".zip", ".gz"}
 
@@ -36,37 +39,42 @@ class _Candidate:
 
 def read_rows(table: Table, *layouts: Layout) -> Rows:
     """Read the table in the first of the layouts whose columns it has."""
-    if isinstance(table, pd.DataFrame):
-        return _read_frame(table, layouts)
     if isinstance(table, str | PathLike) and Path(table).name:
         table = TableFile(path=Path(table))
+    elif isinstance(table, pd.DataFrame):
+        table = TableFile(path=table)
     if not isinstance(table, TableFile):
         raise InputError(
             f"{layouts[0].name}: {table!r:.60} is not a table. Give a DataFrame or a file's path."
         )
     path = table.path
+    if isinstance(path, pd.DataFrame):
+        return _read_frame(path, table, layouts)
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{path.name}: {path.suffix} files are not read. Save it as CSV or .xlsx.")
     read = _read_workbook if path.suffix.lower() in {".xlsx", ".xlsm"} else _read_delimited
-    return read(table, layouts)
+    return read(path, table, layouts)
 
 
-def _read_frame(frame: pd.DataFrame, layouts: Sequence[Layout]) -> Rows:
+def _read_frame(frame: pd.DataFrame, file: TableFile, layouts: Sequence[Layout]) -> Rows:
     source = layouts[0].name
     if levels := [name for name in frame.index.names if name and name not in frame.columns]:
         frame = frame.reset_index(levels)
-    layout, positions = Header([str(title) for title in frame.columns], {}).locate(layouts, source)
     filled = frame.notna().any(axis="columns").to_numpy()
-    if not filled.any():
-        raise InputError(f"{source} has no rows. Add the data.")
-    columns = {name: Column.of(frame.iloc[filled, at]) for name, at in positions.items()}
-    notation = Notation.infer(_numeric(columns, layout), stated=None, delimiter=",")
-    # Line 2 is the first row, as in the CSV file that the frame would make.
-    return Rows(source, layout, np.flatnonzero(filled) + 2, columns, notation)
+
+    def gather(positions: set[int]) -> body.Body:
+        if not filled.any():
+            raise InputError(f"{source} has no rows. Add the data.")
+        columns = {at: Column.of(frame.iloc[filled, at]) for at in positions}
+        # Line 2 is the first row, as in the CSV file that the frame would make.
+        return body.Body(np.flatnonzero(filled) + 2, columns, None)
+
+    header = Header([str(title) for title in frame.columns], file.columns)
+    return _select(gather, header, source, source, file, layouts, delimiter=",")
 
 
-def _read_delimited(file: TableFile, layouts: Sequence[Layout]) -> Rows:
-    source, text = file.path.name, read_text(file.path, file.encoding)
+def _read_delimited(path: Path, file: TableFile, layouts: Sequence[Layout]) -> Rows:
+    source, text = path.name, read_text(path, file.encoding)
     delimited.check_length(text, source)
     if file.sheet is not None:
         raise InputError(f"{source} is not an Excel workbook, so it has no sheets. Remove `sheet`.")
@@ -80,11 +88,11 @@ def _read_delimited(file: TableFile, layouts: Sequence[Layout]) -> Rows:
     return _read_body(rows, best, file, layouts, delimiter)
 
 
-def _read_workbook(file: TableFile, layouts: Sequence[Layout]) -> Rows:
+def _read_workbook(path: Path, file: TableFile, layouts: Sequence[Layout]) -> Rows:
     from biaslab.tables import workbook  # openpyxl is slow to import.
 
-    source = file.path.name
-    with workbook.open_sheets(file) as opened:
+    source = path.name
+    with workbook.open_sheets(path, file.sheet) as opened:
         sheets = {sheet.title: sheet for sheet in opened}
         heads = {
             title: list(islice(workbook.records(sheet, source), _HEADER_WITHIN))
@@ -114,7 +122,7 @@ def _best_headers(
             found.append((key, next(complete, max(candidates, key=lambda one: one.fit))))
     if not found:
         raise InputError(
-            f"{file.path.name} is empty. "
+            f"{file.name} is empty. "
             f"Give it a header with {listed(layouts[0].required)}, and rows below."
         )
     return sorted(found, key=lambda pair: pair[1].fit, reverse=True)
@@ -127,16 +135,27 @@ def _read_body(
     layouts: Sequence[Layout],
     delimiter: str,
 ) -> Rows:
-    source, header = file.path.name, found.header
-    place = f"{source}, line {found.line}"
+    gather, place = partial(body.gather, rows, found.header), f"{file.name}, line {found.line}"
+    return _select(gather, found.header, file.name, place, file, layouts, delimiter)
+
+
+def _select(
+    gather: Callable[[set[int]], body.Body],
+    header: Header,
+    source: str,
+    place: str,
+    file: TableFile,
+    layouts: Sequence[Layout],
+    delimiter: str,
+) -> Rows:
     layout, positions = header.locate(layouts, place)
     filters = {name: header.position(name, f"{place}, for `where`") for name in file.where}
     if layout.keeps_other_columns:
         positions = {n: at for n, at in positions.items() if n in layout.names or n not in filters}
-    lines, by_position, total_line = body.gather(
-        rows, header, {*positions.values(), *filters.values()}
-    )
+    lines, by_position, total_line = gather({*positions.values(), *filters.values()})
     columns = {name: by_position[at] for name, at in positions.items()}
+    for name in columns.keys() - _PLACING if file.missing else ():
+        columns[name] = columns[name].without(file.missing or ())
     is_data = ~body.repeats_header(by_position, header, len(lines))
     if not is_data.any():
         raise InputError(f"{source} has no rows below its header. Add the data.")

@@ -1,7 +1,7 @@
 """A table that has been read, and its columns as labels or numbers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,7 @@ class Rows:
     notation: Notation
     date_order: str | None = None
     filtered: int = 0
+    notes: list[str] = field(default_factory=list)  # Shared with every selection of these rows.
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -60,10 +61,18 @@ class Rows:
     def refuse(self, bad: Bools, problem: str | Callable[[int], str]) -> None:
         """Stop at the first bad row, if there is one."""
         if bad.any():
-            first, count = int(bad.argmax()), int(bad.sum())
-            more = f", and {count - 1:,} more" if count > 1 else ""
-            text = problem if isinstance(problem, str) else problem(first)
-            raise InputError(f"{self.place(first)}{more}: {text}")
+            raise InputError(self._about(bad, problem))
+
+    def note(self, odd: Bools, problem: str | Callable[[int], str]) -> None:
+        """Warn of the first odd row, if there is one, and go on."""
+        if odd.any():
+            self.notes.append(self._about(odd, problem))
+
+    def _about(self, rows: Bools, problem: str | Callable[[int], str]) -> str:
+        first, count = int(rows.argmax()), int(rows.sum())
+        more = f", and {count - 1:,} more" if count > 1 else ""
+        text = problem if isinstance(problem, str) else problem(first)
+        return f"{self.place(first)}{more}: {text}"
 
     def refuse_value(self, bad: Bools, name: str, problem: str) -> None:
         self.refuse(bad, lambda first: f"{name} {self.quote(name, first)} {problem}")
@@ -76,7 +85,7 @@ class Rows:
         texts = unguard(pd.Series([str(cell) for cell in column.distinct], dtype="str"))
         distinct = texts.to_numpy(dtype=object)
         if not blank_ok:
-            self._refuse_blank((distinct == "")[column.codes], name)
+            self.refuse_blank((distinct == "")[column.codes], name)
         return distinct[column.codes]
 
     def numbers(self, name: str, *, blank_ok: bool = False, share: bool = False) -> Floats:
@@ -97,8 +106,36 @@ class Rows:
         unreadable = ((faults != "") & ~missing)[column.codes]
         self.refuse_value(unreadable, name, f"is not a number. {remedy}")
         if not blank_ok:
-            self._refuse_blank(missing[column.codes], name)
+            self.refuse_blank(missing[column.codes], name)
         return values[column.codes]
+
+    def numbers_or_labels(self, name: str) -> Floats | Labels:
+        """Numbers if the whole column is, and else text. A blank is NaN in both."""
+        column = self.columns[name]
+        is_text, is_blank = np.zeros((2, len(column.distinct)), dtype=np.bool_)
+        for code, reading in self.readings(name)[1].items():
+            is_blank[code] = reading.fault == Fault.MISSING
+            is_number = reading.fault == Fault.SEPARATOR or reading.unit in SYMBOLS
+            is_text[code] = not (is_blank[code] or is_number)
+        if not is_text.any():
+            return self.numbers(name, blank_ok=True)
+        if is_text.sum() < (~is_text & ~is_blank).sum():
+            self.note(
+                is_text[column.codes],
+                lambda at: (
+                    f"{name} {self.quote(name, at)} is not a number, so the whole column is read "
+                    "as labels. If it holds numbers, correct the value or list it under `missing`."
+                ),
+            )
+        labels = self.labels(name, blank_ok=True)
+        # R and pandas write these for a blank. "None" is a level of many factors.
+        labels[np.isin(labels, ["", "NA", "NaN", "nan", "<NA>"])] = np.nan
+        return labels
+
+    def covariates(self) -> dict[str, Floats | Labels]:
+        """The further columns that the table has."""
+        names = [name for name in self.layout.further if name in self.columns]
+        return {name: self.numbers_or_labels(name) for name in names}
 
     def whole_numbers(self, name: str, *, least: int, blank_ok: bool = False) -> Floats:
         values = self.numbers(name, blank_ok=blank_ok)
@@ -126,9 +163,16 @@ class Rows:
 
     def frame(self, columns: Mapping[str, Labels | Floats | Ints]) -> pd.DataFrame:
         """A checked table: these columns, and where each row came from."""
+        if taken := {"source", "line"}.intersection(columns):
+            name = taken.pop()
+            raise InputError(
+                f"{self.source}: biaslab keeps the name {name!r} for where a row came from. "
+                f"Give the column another, as in `columns: {{my_{name}: {name}}}`, and use that."
+            )
         frame = pd.DataFrame({**columns, "source": self.source, "line": self.lines})
         frame.attrs["filtered"] = self.filtered
+        frame.attrs["notes"] = list(dict.fromkeys(self.notes))
         return frame
 
-    def _refuse_blank(self, blank: Bools, name: str) -> None:
+    def refuse_blank(self, blank: Bools, name: str) -> None:
         self.refuse(blank, f"{name} is missing. Fill it in, or remove the row.")

@@ -54,6 +54,7 @@ def check_submissions(rows: Rows, start: str | float | date | None) -> pd.DataFr
             "deadline": deadlines.astype(np.int64),
             "day": days,
             "count": counts[counts > 0].astype(np.int64),
+            **rows.covariates(),
         }
     )
     return frame.take(order).reset_index(drop=True)

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import cast
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
@@ -14,7 +15,6 @@ from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.worksheet.worksheet import Worksheet
 
 from biaslab.errors import InputError, suggest
-from biaslab.settings.files import TableFile
 from biaslab.tables.cells import Cell, Record, as_cell
 from biaslab.tables.files import open_file
 
@@ -25,28 +25,28 @@ _DAMAGE = (BadZipFile, ZlibError, ParseError, KeyError, IndexError, OSError, Typ
 
 
 @contextmanager
-def open_sheets(file: TableFile) -> Iterator[list[Worksheet]]:
+def open_sheets(path: Path, title: str | None) -> Iterator[list[Worksheet]]:
     """The sheet that the user named, or else all visible ones."""
-    with open_file(file.path) as stream, warnings.catch_warnings():
+    with open_file(path) as stream, warnings.catch_warnings():
         # They concern styles and extensions, which hold no data.
         warnings.filterwarnings("ignore", module="openpyxl")
-        with _blaming(file.path.name):
+        with _blaming(path.name):
             unpacked = sum(part.file_size for part in ZipFile(stream).infolist())
         if unpacked > MOST_UNPACKED_BYTES:
             raise InputError(
-                f"{file.path.name} unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB, the "
+                f"{path.name} unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB, the "
                 "most that biaslab reads from a workbook. Save the sheet as CSV."
             )
-        with _blaming(file.path.name):
+        with _blaming(path.name):
             book = load_workbook(stream, read_only=True, data_only=True)
         sheets = cast("list[Worksheet]", book.worksheets)
-        if file.sheet is None:
+        if title is None:
             yield [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        elif named := [s for s in sheets if s.title.casefold() == file.sheet.casefold()]:
+        elif named := [s for s in sheets if s.title.casefold() == title.casefold()]:
             yield named
         else:
-            remedy = suggest(file.sheet, [sheet.title for sheet in sheets])
-            raise InputError(f"{file.path.name} has no sheet {file.sheet!r}. {remedy}")
+            remedy = suggest(title, [sheet.title for sheet in sheets])
+            raise InputError(f"{path.name} has no sheet {title!r}. {remedy}")
 
 
 def records(sheet: Worksheet, source: str) -> Iterator[Record]:
