@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from biaslab.anchoring.fit import Fit
+from biaslab.studies.anchoring.fit import Fit
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.anchoring import BELIEFS, FAR, NEAR, experiment, simulate

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from biaslab.anchoring.comparison import compare_candidates
-from biaslab.anchoring.policy import policies_of, stopping_table
-from biaslab.anchoring.rivals import rival_candidates
-from biaslab.anchoring.traces import trace_table
+from biaslab.studies.anchoring.comparison import compare_candidates
+from biaslab.studies.anchoring.policy import policies_of, stopping_table
+from biaslab.studies.anchoring.rivals import rival_candidates
+from biaslab.studies.anchoring.traces import trace_table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.anchoring import FAR, NEAR, experiment, simulate

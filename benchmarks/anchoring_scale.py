@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from biaslab.anchoring.comparison import compare_models
-from biaslab.anchoring.fit import Fit
-from biaslab.anchoring.policy import stopping_table
-from biaslab.anchoring.sensitivity import sensitivity_table
-from biaslab.anchoring.traces import trace_table
-from biaslab.settings.anchoring import AnchoringData
-from biaslab.steps.anchoring_data import load_experiment
+from biaslab.studies.anchoring.comparison import compare_models
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.fit import Fit
+from biaslab.studies.anchoring.policy import stopping_table
+from biaslab.studies.anchoring.sensitivity import sensitivity_table
+from biaslab.studies.anchoring.settings import AnchoringData
+from biaslab.studies.anchoring.traces import trace_table
 
 BELIEFS = Path(__file__).parents[1] / "data/anchoring/many_labs_beliefs.csv"
 

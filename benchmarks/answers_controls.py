@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from biaslab.anchoring.answers.study import fit_conditions
-from biaslab.settings.answers import AnswerPriors
+from biaslab.studies.anchoring.answers.settings import AnswerPriors
+from biaslab.studies.anchoring.answers.study import fit_conditions
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.anchoring import experiment, simulate

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from biaslab.anchoring.answers import results
-from biaslab.anchoring.answers.predicted import distribution_table
-from biaslab.anchoring.answers.study import fit_conditions
-from biaslab.settings.anchoring import AnchoringModel
-from biaslab.settings.answers import AnswerPriors
-from biaslab.steps.anchoring_data import load_experiment
+from biaslab.studies.anchoring.answers import results
+from biaslab.studies.anchoring.answers.predicted import distribution_table
+from biaslab.studies.anchoring.answers.settings import AnswerPriors
+from biaslab.studies.anchoring.answers.study import fit_conditions
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.settings import AnchoringModel
 
 BELIEFS = Path(__file__).parents[1] / "data" / "anchoring" / "many_labs_beliefs.csv"
 

@@ -14,13 +14,13 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from biaslab.anchoring.answers.design import Design
-from biaslab.anchoring.answers.results import evidence_table, people_table, posterior_table
-from biaslab.anchoring.answers.simulate import simulate_answers
-from biaslab.anchoring.answers.study import MODELS, fit_conditions
-from biaslab.settings.anchoring import AnchoringModel
-from biaslab.settings.answers import AnswerPriors
-from biaslab.steps.anchoring_data import load_experiment
+from biaslab.studies.anchoring.answers.design import Design
+from biaslab.studies.anchoring.answers.results import evidence_table, people_table, posterior_table
+from biaslab.studies.anchoring.answers.settings import AnswerPriors
+from biaslab.studies.anchoring.answers.simulate import simulate_answers
+from biaslab.studies.anchoring.answers.study import MODELS, fit_conditions
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.settings import AnchoringModel
 
 ITEMS, PEOPLE, CONTROLS = 6, 50, 50
 ANCHORS = {"near": (1.5, 3), "far": (3, 8)}

@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.simulation import simulate_choices
-from biaslab.settings.models import Model
+from biaslab.models.settings import Model
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.simulation import simulate_choices
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
 
 ROOT = Path(__file__).parents[1]
 PEOPLE, EPISODES_PER_BLOCK = 56, 40

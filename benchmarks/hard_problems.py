@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from biaslab.experiments.hard_problems import curves
-from biaslab.experiments.hard_problems.optimum import best_stop
-from biaslab.experiments.hard_problems.shapes import BELIEFS, Scores
+from biaslab.studies.hard_problems import curves
+from biaslab.studies.hard_problems.optimum import best_stop
+from biaslab.studies.hard_problems.shapes import BELIEFS, Scores
 
 ANCHOR, LAST, CHAINS, RUNS = 3.0, 400, 2000, 40
 PRICES = np.geomspace(0.0003, 0.3, 10)

@@ -8,10 +8,10 @@ import tracemalloc
 
 import numpy as np
 
-from biaslab.agents.batch import agent_batch
-from biaslab.agents.planner import Planner
-from biaslab.agents.procrastination import procrastination
-from biaslab.agents.walk import walk_choices
+from biaslab.planning.batch import agent_batch
+from biaslab.planning.planner import Planner
+from biaslab.planning.walk import walk_choices
+from biaslab.tasks.procrastination import procrastination
 
 HORIZON = 30
 HYPOTHESES = 100_000

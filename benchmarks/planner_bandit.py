@@ -10,11 +10,11 @@ import time
 import numpy as np
 from scipy.sparse import csr_array
 
-from biaslab.agents.batch import agent_batch
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.agents.planner import Planner
-from biaslab.agents.simulate import PlannedPolicy, simulate
-from biaslab.agents.walk import walk_choices
+from biaslab.planning.batch import agent_batch
+from biaslab.planning.planner import Planner
+from biaslab.planning.simulate import PlannedPolicy, simulate
+from biaslab.planning.walk import walk_choices
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
 
 PEOPLE, EPISODES, PULLS = 450, 20, 15
 REWARD_BOUNDS = [0, 1, 2, 3, 4, 6, 8, 10, 12, np.inf]

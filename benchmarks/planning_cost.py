@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.scoring import log_likelihoods
-from biaslab.choices.summary import TELLING_FACTOR
-from biaslab.choices.trials import follow
 from biaslab.inference.posterior import log_sum_exp
-from biaslab.settings.choices import ChoicesStudy
-from biaslab.settings.documents import read_document
-from biaslab.steps.choice_files import load_tasks
+from biaslab.running.documents import read_document
+from biaslab.studies.choices.files import load_tasks
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.scoring import log_likelihoods
+from biaslab.studies.choices.settings import ChoicesStudy
+from biaslab.studies.choices.summary import TELLING_FACTOR
+from biaslab.studies.choices.trials import follow
 from biaslab.tables.choices import read_choices
 
 # Each narrows the config's priors to these ranges.

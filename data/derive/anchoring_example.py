@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from biaslab.anchoring.simulate import draw_answers
+from biaslab.studies.anchoring.simulate import draw_answers
 
 PEOPLE = 40
 COST_RATIOS = {"relaxed": 0.08, "hurried": 0.25, "control": None}

@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pandas as pd
 
-from biaslab.agents.procrastination import procrastination
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.simulation import simulate_choices
-from biaslab.settings.models import Model
+from biaslab.models.settings import Model
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.simulation import simulate_choices
+from biaslab.tasks.procrastination import procrastination
 
 DEADLINES = (5, 7, 10, 14)
 ROUNDS = 4

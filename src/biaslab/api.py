@@ -1,34 +1,55 @@
 """The workflow's work, for a notebook. Tables are pandas frames with the documented columns."""
 
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Annotated
 
 import pandas as pd
 from pydantic import Field
 
-from biaslab.agents.agent import Agent as Agent
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit as bernoulli_bandit
-from biaslab.agents.gridworld import gridworld as gridworld
-from biaslab.agents.prize_bandit import prize_bandit as prize_bandit
-from biaslab.agents.procrastination import procrastination as procrastination
-from biaslab.agents.single import action_probabilities as action_probabilities
-from biaslab.anchoring.fit import cost_table
-from biaslab.anchoring.tradeoff.traces import trace_table
-from biaslab.choices.notebook import posterior_series as posterior_series
-from biaslab.choices.play import imagined_plan as imagined_plan
-from biaslab.choices.play import simulate as simulate
+from biaslab.cli import workflow_root
 from biaslab.errors import InputError as InputError
-from biaslab.settings.anchoring import AnchoringFit, AnchoringModel
+from biaslab.planning.agent import Agent as Agent
+from biaslab.planning.single import action_probabilities as action_probabilities
+from biaslab.running.load import load_study
 from biaslab.settings.messages import validated
-from biaslab.settings.tradeoff import Chain
-from biaslab.steps.anchoring_data import load_experiment
+from biaslab.studies.analysis import Study
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.fit import cost_table
+from biaslab.studies.anchoring.settings import AnchoringFit, AnchoringModel
+from biaslab.studies.choices.notebook import posterior_series as posterior_series
+from biaslab.studies.choices.play import imagined_plan as imagined_plan
+from biaslab.studies.choices.play import simulate as simulate
+from biaslab.studies.tradeoff.settings import Chain
+from biaslab.studies.tradeoff.traces import trace_table
 from biaslab.tables.task import read_task as read_task
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit as bernoulli_bandit
+from biaslab.tasks.gridworld import gridworld as gridworld
+from biaslab.tasks.prize_bandit import prize_bandit as prize_bandit
+from biaslab.tasks.procrastination import procrastination as procrastination
 
 
 class _CostFit(AnchoringModel):
     resamples: Annotated[int, AnchoringFit.model_fields["resamples"]]
     seed: Annotated[int, Field(ge=0)]
+
+
+def analyse(*, name: str | None = None, seed: int = 0, **keys: object) -> Study:
+    """Runs one study in memory, and writes nothing to disk.
+
+    Args:
+        name: The study's name. As in the config, its random numbers come from this and `seed`.
+            By default it is that of the study in `extends`, or else "study".
+        seed: The config's `seed`.
+        keys: The keys of a study in the config. Any file may be a frame, and a `rule` a class.
+    """
+    name = name or str(keys.get("extends", "study"))
+    project = load_study(workflow_root() / "config.yaml", name, keys, seed)
+    return Study(
+        name, project.studies[name], project.seed_of(name), partial(print, file=sys.stderr)
+    )
 
 
 def chain_trace(

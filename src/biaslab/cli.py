@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if given[:1] == ["init"]:
             _init(given[1:])
         elif given == ["schema"]:
-            from biaslab.settings.schema import schema_text
+            from biaslab.running.schema import schema_text
 
             print(schema_text(), end="")
         else:
@@ -52,7 +52,7 @@ def workflow_root() -> Path:
 
 
 def _init(given: Sequence[str]) -> None:
-    from biaslab.steps.starter import write_starter
+    from biaslab.running.starter import write_starter
 
     parser = argparse.ArgumentParser(
         "biaslab init", description="Write a small, commented study with simulated example files."
@@ -72,7 +72,7 @@ def _init(given: Sequence[str]) -> None:
 def _build(given: Sequence[str]) -> list[str]:
     """Snakemake's arguments for a build."""
     options, passed_on = _build_parser().parse_known_args(given)
-    from biaslab.settings.documents import read_document
+    from biaslab.running.documents import read_document
 
     for word in passed_on:
         if re.fullmatch(r"-[A-Za-z]+d", word):

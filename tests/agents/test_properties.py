@@ -10,13 +10,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support.recursion import Recursion, random_history, random_rows, task_of
 
-from biaslab.agents import plan, planner, sharing
-from biaslab.agents.agent import Agent
-from biaslab.agents.batch import batch_of
-from biaslab.agents.expected_utility import expected_utility
-from biaslab.agents.planner import Planner
-from biaslab.agents.single import action_probabilities
-from biaslab.agents.walk import walk_choices
+from biaslab.planning import plan, planner, sharing
+from biaslab.planning.agent import Agent
+from biaslab.planning.batch import batch_of
+from biaslab.planning.expected_utility import expected_utility
+from biaslab.planning.planner import Planner
+from biaslab.planning.single import action_probabilities
+from biaslab.planning.walk import walk_choices
 
 HORIZON = 5
 UTILITY = {"gold": 1.0, "mud": -0.6}

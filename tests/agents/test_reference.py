@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from biaslab import Agent, action_probabilities, gridworld, prize_bandit, procrastination, read_task
-from biaslab.agents.batch import agent_batch
-from biaslab.agents.imagine import imagine
-from biaslab.agents.planner import Planner
-from biaslab.agents.walk import walk_choices
+from biaslab.planning.batch import agent_batch
+from biaslab.planning.imagine import imagine
+from biaslab.planning.planner import Planner
+from biaslab.planning.walk import walk_choices
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "agents"
 TASKS = ["mdp_a", "mdp_b", "hidden_a", "hidden_b", "bernoulli_bandit", "restaurant"]

@@ -7,17 +7,17 @@ from math import comb, inf, nan
 import pytest
 from support.recursion import Row, task_of
 
-from biaslab.agents.agent import Agent
-from biaslab.agents.batch import agent_batch
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.agents.gridworld import gridworld
-from biaslab.agents.planner import Planner
-from biaslab.agents.prize_bandit import prize_bandit
-from biaslab.agents.procrastination import procrastination
-from biaslab.agents.single import action_probabilities
-from biaslab.agents.size import TooBigError
-from biaslab.agents.walk import StepError, walk_choices
 from biaslab.errors import InputError
+from biaslab.planning.agent import Agent
+from biaslab.planning.batch import agent_batch
+from biaslab.planning.planner import Planner
+from biaslab.planning.single import action_probabilities
+from biaslab.planning.size import TooBigError
+from biaslab.planning.walk import StepError, walk_choices
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.gridworld import gridworld
+from biaslab.tasks.prize_bandit import prize_bandit
+from biaslab.tasks.procrastination import procrastination
 
 ROWS = [
     Row("dry", "home", "stay", "home", 1, {"gold": 0}),

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from support.recursion import random_rows, task_of
 
-from biaslab.agents import simulate as simulation
-from biaslab.agents.batch import agent_batch
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.agents.expected_utility import expected_utility
-from biaslab.agents.planner import Planner
-from biaslab.agents.prize_bandit import prize_bandit
-from biaslab.agents.simulate import PlannedPolicy, simulate
-from biaslab.agents.walk import walk_choices
 from biaslab.errors import InputError
+from biaslab.planning import simulate as simulation
+from biaslab.planning.batch import agent_batch
+from biaslab.planning.expected_utility import expected_utility
+from biaslab.planning.planner import Planner
+from biaslab.planning.simulate import PlannedPolicy, simulate
+from biaslab.planning.walk import walk_choices
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.prize_bandit import prize_bandit
 
 COUNT = 6000
 TASKS = [task_of(random_rows(1), "s0", 4), bernoulli_bandit(5, 3, (2, 1))]

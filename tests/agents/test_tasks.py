@@ -9,17 +9,17 @@ import pytest
 from scipy.special import roots_jacobi
 from support.recursion import Recursion, Row, task_of
 
-from biaslab.agents.agent import Agent
-from biaslab.agents.batch import agent_batch, batch_of
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.agents.expected_utility import expected_utility
-from biaslab.agents.gridworld import gridworld
-from biaslab.agents.imagine import imagine
-from biaslab.agents.planner import Planner
-from biaslab.agents.prize_bandit import prize_bandit
-from biaslab.agents.procrastination import procrastination
-from biaslab.agents.single import action_probabilities
-from biaslab.agents.walk import walk_choices
+from biaslab.planning.agent import Agent
+from biaslab.planning.batch import agent_batch, batch_of
+from biaslab.planning.expected_utility import expected_utility
+from biaslab.planning.imagine import imagine
+from biaslab.planning.planner import Planner
+from biaslab.planning.single import action_probabilities
+from biaslab.planning.walk import walk_choices
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.gridworld import gridworld
+from biaslab.tasks.prize_bandit import prize_bandit
+from biaslab.tasks.procrastination import procrastination
 
 COSTS = {"reward": 4.5, "wait_cost": -0.1, "work_cost": -1}
 

@@ -4,13 +4,13 @@ import pytest
 from support.anchoring import BELIEFS, experiment, simulate
 from support.workflow import ROOT
 
-from biaslab.anchoring.comparison import compare_models
-from biaslab.anchoring.fit import Fit
-from biaslab.anchoring.rivals import rival_candidates
-from biaslab.anchoring.simulate import draw_answers
-from biaslab.anchoring.summary import rivals
-from biaslab.anchoring.traces import trace_table
-from biaslab.plots.anchoring import model_comparison
+from biaslab.studies.anchoring.comparison import compare_models
+from biaslab.studies.anchoring.figures.fits import model_comparison
+from biaslab.studies.anchoring.fit import Fit
+from biaslab.studies.anchoring.rivals import rival_candidates
+from biaslab.studies.anchoring.simulate import draw_answers
+from biaslab.studies.anchoring.summary import rivals
+from biaslab.studies.anchoring.traces import trace_table
 
 TRUTHS = {
     "resource_rational": 0.15,

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from biaslab.anchoring.traces import trace_table
 from biaslab.errors import InputError
-from biaslab.settings.anchoring import AnchoringData, AnchoringModel
-from biaslab.steps.anchoring_data import load_experiment
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.settings import AnchoringData, AnchoringModel
+from biaslab.studies.anchoring.traces import trace_table
 
 HEADER = "item,anchor,estimate\n"
 BELIEF = "item,mean,sd\noak,20,5\n"

@@ -5,11 +5,11 @@ from support.anchoring import BELIEFS, experiment, simulate
 from support.workflow import REFERENCE
 
 import biaslab
-from biaslab.anchoring.fit import Fit, cost_table
-from biaslab.anchoring.scores import anchoring_index, skew
-from biaslab.anchoring.sensitivity import sensitivity_table
 from biaslab.chains import gaussian
 from biaslab.chains.sampler import normal_log_density, sample_paths
+from biaslab.studies.anchoring.fit import Fit, cost_table
+from biaslab.studies.anchoring.scores import anchoring_index, skew
+from biaslab.studies.anchoring.sensitivity import sensitivity_table
 
 STANDARD = pd.DataFrame({"item": list("abc"), "mean": 0.0, "sd": 1.0})
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.anchoring import BELIEFS, FAR, NEAR, experiment, simulate
 
-from biaslab.anchoring.fit import Fit, cost_table
-from biaslab.anchoring.intervals import refit
-from biaslab.anchoring.resampling import Resamples, resample, weighted_median
+from biaslab.studies.anchoring.fit import Fit, cost_table
+from biaslab.studies.anchoring.intervals import refit
+from biaslab.studies.anchoring.resampling import Resamples, resample, weighted_median
 
 
 def interval_width(study):

@@ -4,9 +4,9 @@ import pytest
 from support.anchoring import experiment, simulate
 from support.workflow import REFERENCE, ROOT
 
-from biaslab.anchoring.fit import Fit, cost_table
-from biaslab.anchoring.scores import anchoring_index
 from biaslab.settings.files import TableFile
+from biaslab.studies.anchoring.fit import Fit, cost_table
+from biaslab.studies.anchoring.scores import anchoring_index
 
 DATA = ROOT / "data" / "anchoring"
 ITEMS = ["sf_to_nyc_distance", "chicago_population", "everest_height", "us_babies_per_day"]

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from biaslab.anchoring.answers.design import Design
-from biaslab.anchoring.answers.hierarchy import fit_each, fit_model, hypotheses, populations
-from biaslab.anchoring.answers.likelihood import log_likelihood
-from biaslab.anchoring.answers.people import Sample
-from biaslab.anchoring.answers.priors import grid_of
-from biaslab.anchoring.answers.simulate import simulate_answers
 from biaslab.errors import InputError
-from biaslab.settings.answers import AnswerPriors
+from biaslab.studies.anchoring.answers.design import Design
+from biaslab.studies.anchoring.answers.hierarchy import fit_each, fit_model, hypotheses, populations
+from biaslab.studies.anchoring.answers.likelihood import log_likelihood
+from biaslab.studies.anchoring.answers.people import Sample
+from biaslab.studies.anchoring.answers.priors import grid_of
+from biaslab.studies.anchoring.answers.settings import AnswerPriors
+from biaslab.studies.anchoring.answers.simulate import simulate_answers
 
 VALUES, NOISES, LAPSES = np.array([0.0, 2.0, 6.0]), np.array([0.1, 0.6]), np.array([0.01, 0.2])
 GRID = hypotheses(VALUES, np.array([0.0, 0.4]), NOISES, LAPSES)

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from biaslab.anchoring.answers.design import Design
-from biaslab.anchoring.answers.likelihood import (
+from biaslab.studies.anchoring.answers.design import Design
+from biaslab.studies.anchoring.answers.likelihood import (
     densities,
     lapse_share_below,
     log_likelihood,
     shares_below,
 )
-from biaslab.anchoring.answers.simulate import simulate_answers
+from biaslab.studies.anchoring.answers.simulate import simulate_answers
 
 VALUES = {
     "resource_rational": 0.15,

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 from support.anchoring import BELIEFS, experiment, simulate
 
-from biaslab.anchoring.answers import results
-from biaslab.anchoring.answers.hierarchy import fit_model
-from biaslab.anchoring.answers.predicted import distribution_table
-from biaslab.anchoring.answers.refits import BeliefDraws, refits
-from biaslab.anchoring.answers.study import MODELS, fit_conditions, sample_of
-from biaslab.anchoring.answers.summary import section
-from biaslab.plots.answers import answer_distributions
-from biaslab.settings.answers import AnswerPriors
+from biaslab.studies.anchoring.answers import results
+from biaslab.studies.anchoring.answers.hierarchy import fit_model
+from biaslab.studies.anchoring.answers.predicted import distribution_table
+from biaslab.studies.anchoring.answers.refits import BeliefDraws, refits
+from biaslab.studies.anchoring.answers.settings import AnswerPriors
+from biaslab.studies.anchoring.answers.study import MODELS, fit_conditions, sample_of
+from biaslab.studies.anchoring.answers.summary import section
+from biaslab.studies.anchoring.figures.answers import answer_distributions
 
 MAIN = ["resource_rational"]
 QUICK = {"noise": [0.05, 0.3, 1], "lapse": [0.01, 0.1], "plausible_sds": [0.5, 1, 1.5, 2, 3, 5]}

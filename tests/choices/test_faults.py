@@ -7,12 +7,12 @@ import yaml
 from support.fitting import frame, trials
 
 import biaslab
-from biaslab.choices.fit import fit_model
-from biaslab.choices.hypotheses import Hypotheses
 from biaslab.errors import InputError
-from biaslab.settings.choices import ChoicesStudy, ModelFit, file_stem
 from biaslab.settings.messages import validated
-from biaslab.steps.choice_files import load_trials
+from biaslab.studies.choices.files import load_trials
+from biaslab.studies.choices.fit import fit_model
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.settings import ChoicesStudy, ModelFit, file_stem
 
 STUDY = yaml.safe_load("""
 kind: choices

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from biaslab.plots.choice_series import each_person, posterior_series
+from biaslab.studies.choices.figures.series import each_person, posterior_series
 
 
 @pytest.mark.parametrize(

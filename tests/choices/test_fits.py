@@ -10,16 +10,16 @@ from pytest import approx
 from support.fitting import fit, frame, hypotheses, quantity, trials
 
 import biaslab
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.agents.prize_bandit import prize_bandit
-from biaslab.agents.procrastination import procrastination
-from biaslab.choices import scoring
-from biaslab.choices.fit import Fit, fit_model
-from biaslab.choices.parameters import parameter_table
-from biaslab.choices.results import comparison_table, held_out_table, series_table
-from biaslab.choices.trends import trend_table
-from biaslab.choices.trials import Tasks
-from biaslab.settings.choices import Fitting, Limits
+from biaslab.studies.choices import scoring
+from biaslab.studies.choices.fit import Fit, fit_model
+from biaslab.studies.choices.parameters import parameter_table
+from biaslab.studies.choices.results import comparison_table, held_out_table, series_table
+from biaslab.studies.choices.settings import Fitting, Limits
+from biaslab.studies.choices.trends import trend_table
+from biaslab.studies.choices.trials import Tasks
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.prize_bandit import prize_bandit
+from biaslab.tasks.procrastination import procrastination
 
 PRIORS = {"alpha": [1, 8], "reward_bound": [0, np.inf], "repeat": [-1, 0, 2], "lapse": [0, 0.2]}
 ARM_PRIORS = {"poor": (1, 3), "rich": (4, 2)}

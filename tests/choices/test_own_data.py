@@ -3,7 +3,7 @@
 import numpy as np
 from pytest import approx
 
-from biaslab.settings.choices import file_stem
+from biaslab.studies.choices.settings import file_stem
 
 TASK = """state,action,next_state,probability,gold
 home,safe,home,1,1

@@ -1,6 +1,5 @@
 """The tables, sentences and figures of awkward studies, from the steps run in process."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -8,23 +7,12 @@ import yaml
 from pytest import approx
 from support.fitting import frame, trials
 
-from biaslab.choices import methods, summary
-from biaslab.choices.account import account_table
-from biaslab.plots import choice_people, choice_series
-from biaslab.settings.choices import ChoicesStudy
-from biaslab.steps import agent_likelihoods, choice_probabilities, posterior_series
-from biaslab.steps.job import Job
-from biaslab.tables.results import read_result
-
-TABLES = ("series", "trends", "comparison", "held_out", "parameters", "marginals", "joint")
-EXPORTS = ("choice_probabilities", "observations")
-
-
-def run(step, settings, keys, outputs, fits=()):
-    written = json.loads(settings.model_dump_json(include=set(keys.model_fields)))
-    job = Job(Path("log"), {"study": "s", "part": "1"}, written, 0, {"fits": list(fits)}, outputs)
-    step.run(job)
-    return {name: job.output(name) for name in outputs}
+from biaslab.studies.analysis import Study
+from biaslab.studies.choices import methods, summary
+from biaslab.studies.choices.account import account_table
+from biaslab.studies.choices.figures import people as choice_people
+from biaslab.studies.choices.figures import series as choice_series
+from biaslab.studies.choices.settings import ChoicesStudy
 
 
 @pytest.fixture
@@ -34,17 +22,7 @@ def build(tmp_path, monkeypatch):
     def results(config, rows):
         Path("c.csv").write_text("\n".join(rows.split()))
         study = ChoicesStudy(kind="choices", choices="c.csv", **yaml.safe_load(config))
-        fits = [
-            run(agent_likelihoods, study.fit_of(name), agent_likelihoods.ModelFit, {"fit": stem})
-            for stem, name in study.model_files().items()
-        ]
-        paths, fits = {}, [str(fit["fit"]) for fit in fits]
-        for step, part, names in (
-            (posterior_series, posterior_series.Reporting, TABLES),
-            (choice_probabilities, choice_probabilities.ChoiceExport, EXPORTS),
-        ):
-            paths |= run(step, study, part, {name: name for name in names}, fits)
-        tables = {name: read_result(path) for name, path in paths.items()}
+        tables = Study("s", study.model_copy(update={"group": False}), 0).tables
         return tables, sentences(study, tables), figures(tables)
 
     return results

@@ -7,12 +7,12 @@ import pytest
 from pytest import approx
 from support.fitting import fit, frame, hypotheses, quantity, trials
 
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.agents.procrastination import procrastination
-from biaslab.choices.scoring import log_likelihoods
-from biaslab.choices.simulation import simulate_choices
 from biaslab.errors import InputError
-from biaslab.settings.choices import Limits
+from biaslab.studies.choices.scoring import log_likelihoods
+from biaslab.studies.choices.settings import Limits
+from biaslab.studies.choices.simulation import simulate_choices
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.procrastination import procrastination
 
 PULLS = frame("episode,action,reward 1,arm0,1 1,arm0,0 1,arm2,0 1,arm2, 2,arm2,")
 THREE_ARMS = bernoulli_bandit(4, 3)

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from support.experiments import CHAINS, recovery
 
-from biaslab.anchoring.answers.results import evidence_table
-from biaslab.anchoring.answers.study import fit_conditions
-from biaslab.experiments.simulation.decisions import NONE, best_model, most_common_model
 from biaslab.inference.selection import protected_exceedance, select_models
-from biaslab.steps.anchoring_data import load_experiment
+from biaslab.studies.anchoring.answers.results import evidence_table
+from biaslab.studies.anchoring.answers.study import fit_conditions
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.simulated.decisions import NONE, best_model, most_common_model
 
 
 def test_a_model_that_another_mimics_is_not_found():

@@ -7,10 +7,10 @@ from support.experiments import AGENTS, CHAINS, design, rank, recover, recovery
 from support.workflow import ROOT
 
 from biaslab.errors import InputError
-from biaslab.experiments.simulation.groups import groups_like, stated_groups
-from biaslab.settings.load import load_project
-from biaslab.steps.anchoring_data import load_experiment
-from biaslab.steps.simulators import load_simulator
+from biaslab.running.load import load_project
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.simulated.groups import groups_like, stated_groups
+from biaslab.studies.simulated.loading import load_simulator
 
 FAR = {"distances": [-3, 3]}
 

@@ -5,22 +5,22 @@ from scipy.special import binom
 from support.experiments import AGENTS, CHAINS, recover, recovery
 from support.workflow import ROOT
 
-from biaslab.anchoring.answers.hierarchy import fit_model
-from biaslab.anchoring.answers.people import Sample
-from biaslab.anchoring.answers.priors import grid_of
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.scoring import log_likelihoods
-from biaslab.choices.trials import follow
-from biaslab.experiments.recovery import scores
-from biaslab.experiments.recovery.power import power_table, sample_size_table
-from biaslab.experiments.recovery.trials import LIKELIHOOD
-from biaslab.experiments.simulation import agents, chains
-from biaslab.experiments.simulation.groups import stated_groups
 from biaslab.inference.posterior import update
 from biaslab.inference.selection import protected_exceedance
-from biaslab.settings.choices import ChoicesDesign
-from biaslab.steps.choice_files import load_tasks
-from biaslab.steps.simulators import load_simulator
+from biaslab.studies.anchoring.answers.hierarchy import fit_model
+from biaslab.studies.anchoring.answers.people import Sample
+from biaslab.studies.anchoring.answers.priors import grid_of
+from biaslab.studies.choices.files import load_tasks
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.scoring import log_likelihoods
+from biaslab.studies.choices.settings import ChoicesDesign
+from biaslab.studies.choices.trials import follow
+from biaslab.studies.recovery import scores
+from biaslab.studies.recovery.power import power_table, sample_size_table
+from biaslab.studies.recovery.trials import LIKELIHOOD
+from biaslab.studies.simulated import agents, chains
+from biaslab.studies.simulated.groups import stated_groups
+from biaslab.studies.simulated.loading import load_simulator
 from biaslab.tables.choices import read_choices
 
 ANCHORING = {"distances": [-3, 3], "people": 6, "simulations": 300}

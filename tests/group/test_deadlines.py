@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from support.workflow import ROOT
 
-from biaslab.choices.group.summary import TABLES, group_sections
-from biaslab.settings.load import load_project
+from biaslab.running.load import load_project
+from biaslab.studies.choices.group.summary import TABLES, group_sections
 
 COUNTS = ROOT / "data" / "deadlines" / "submissions.csv"
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from biaslab.choices.group.populations import COLUMNS
-from biaslab.plots.group import group_models, population
+from biaslab.studies.choices.figures.group import group_models, population
+from biaslab.studies.choices.group.populations import COLUMNS
 
 SELECTION = pd.DataFrame({"condition": "", "model": ["rare", "$common$"], "frequency": [0.2, 0.8]})
 

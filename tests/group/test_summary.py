@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from biaslab.choices.group.behaviour import COLUMNS
-from biaslab.choices.group.models import pair_table, selection_table
-from biaslab.choices.group.summary import selection_section
-from biaslab.choices.group.timing import timing_section
-from biaslab.settings.choices import ChoicesStudy
+from biaslab.studies.choices.group.behaviour import COLUMNS
+from biaslab.studies.choices.group.models import pair_table, selection_table
+from biaslab.studies.choices.group.summary import selection_section
+from biaslab.studies.choices.group.timing import timing_section
+from biaslab.studies.choices.settings import ChoicesStudy
 
 MODELS = {"biased": {"beta": [0.5, 1]}, "impatient": {"delta": 0.9}, "patient": {}}
 

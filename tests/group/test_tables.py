@@ -5,19 +5,19 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from biaslab.agents.bernoulli_bandit import bernoulli_bandit
-from biaslab.agents.procrastination import procrastination
-from biaslab.choices.fit import fit_model
-from biaslab.choices.group.behaviour import Behaviour
-from biaslab.choices.group.measures import shares
-from biaslab.choices.group.models import pair_table, selection_table
-from biaslab.choices.group.populations import population_tables
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.simulation import simulate_choices
-from biaslab.choices.trials import Tasks, follow
-from biaslab.settings.choices import Fitting
-from biaslab.settings.models import Model
+from biaslab.models.settings import Model
+from biaslab.studies.choices.fit import fit_model
+from biaslab.studies.choices.group.behaviour import Behaviour
+from biaslab.studies.choices.group.measures import shares
+from biaslab.studies.choices.group.models import pair_table, selection_table
+from biaslab.studies.choices.group.populations import population_tables
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.settings import Fitting
+from biaslab.studies.choices.simulation import simulate_choices
+from biaslab.studies.choices.trials import Tasks, follow
 from biaslab.tables.choices import read_choices
+from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.procrastination import procrastination
 
 BANDIT = bernoulli_bandit(6)
 CHANCES = np.linspace(0.05, 0.95, 10)

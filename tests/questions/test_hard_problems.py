@@ -4,12 +4,12 @@ import pytest
 from pydantic import ValidationError
 from scipy.special import ndtr
 
-from biaslab import prose
 from biaslab.chains import gaussian
-from biaslab.experiments.hard_problems import curves, optimum
-from biaslab.experiments.hard_problems.shapes import BELIEFS, Scores
-from biaslab.experiments.hard_problems.summary import sections
-from biaslab.settings.hard_problems import HardChains, HardProblemsStudy
+from biaslab.report import prose
+from biaslab.studies.hard_problems import curves, optimum
+from biaslab.studies.hard_problems.settings import HardChains, HardProblemsStudy
+from biaslab.studies.hard_problems.shapes import BELIEFS, Scores
+from biaslab.studies.hard_problems.summary import sections
 
 CLOSED = np.array([False])
 DRAWS = {

@@ -3,15 +3,15 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from biaslab import prose
-from biaslab.anchoring.answers.design import Design
-from biaslab.anchoring.answers.likelihood import lapse_share_below, shares_below
-from biaslab.anchoring.answers.simulate import simulate_answers
-from biaslab.experiments.hidden_beliefs import joint, simulation
-from biaslab.experiments.hidden_beliefs.designs import designs
-from biaslab.experiments.hidden_beliefs.summary import sections
 from biaslab.inference.posterior import log_sum_exp, update
-from biaslab.settings.hidden_beliefs import HiddenBeliefsStudy, HiddenCriteria
+from biaslab.report import prose
+from biaslab.studies.anchoring.answers.design import Design
+from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
+from biaslab.studies.anchoring.answers.simulate import simulate_answers
+from biaslab.studies.hidden_beliefs import joint, simulation
+from biaslab.studies.hidden_beliefs.designs import designs
+from biaslab.studies.hidden_beliefs.settings import HiddenBeliefsStudy, HiddenCriteria
+from biaslab.studies.hidden_beliefs.summary import sections
 
 SMALL = {
     "kind": "hidden_beliefs",

@@ -5,17 +5,17 @@ import pandas as pd
 import pytest
 
 import biaslab
-from biaslab.agents.batch import batch_of
-from biaslab.agents.look_ahead import best_bounds, utility_by_bound
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.play import simulate
-from biaslab.choices.simulation import simulate_choices
 from biaslab.errors import InputError
-from biaslab.experiments.planning_cost.optimum import look_ahead_table, optimal_bounds
-from biaslab.settings.choices import ChoicesDesign
+from biaslab.models.settings import Model
+from biaslab.planning.batch import batch_of
+from biaslab.planning.look_ahead import best_bounds, utility_by_bound
 from biaslab.settings.messages import validated
-from biaslab.settings.models import Model
-from biaslab.settings.planning_cost import PlanningCostStudy
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.play import simulate
+from biaslab.studies.choices.settings import ChoicesDesign
+from biaslab.studies.choices.simulation import simulate_choices
+from biaslab.studies.planning_cost.optimum import look_ahead_table, optimal_bounds
+from biaslab.studies.planning_cost.settings import PlanningCostStudy
 
 PRIZES = {"chocolate": 8, "champagne": 20}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from biaslab.errors import InputError
-from biaslab.settings.inheritance import WrittenStudies
+from biaslab.running.inheritance import WrittenStudies
 
 SHIPPED = WrittenStudies(
     {

@@ -2,8 +2,8 @@ import pytest
 from support.workflow import ROOT
 
 from biaslab.errors import InputError
-from biaslab.settings.documents import read_document
-from biaslab.settings.load import load_project
+from biaslab.running.documents import read_document
+from biaslab.running.load import load_project
 
 
 def load(**user):

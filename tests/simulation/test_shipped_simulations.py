@@ -6,17 +6,17 @@ import pytest
 from support.workflow import ROOT
 
 import biaslab
-from biaslab.choices.fit import fit_model
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.myopia.tables import bound_table, exploration_table
-from biaslab.choices.shown import shown_posteriors
-from biaslab.choices.simulated import casts, choices_table
-from biaslab.choices.trials import Tasks, follow
-from biaslab.choices.walks import paths
-from biaslab.choices.walks.explanations import explanation_table
-from biaslab.choices.walks.summary import paths_section
-from biaslab.settings.load import load_project
-from biaslab.settings.models import Model
+from biaslab.models.settings import Model
+from biaslab.running.load import load_project
+from biaslab.studies.choices.fit import fit_model
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.myopia.tables import bound_table, exploration_table
+from biaslab.studies.choices.shown import shown_posteriors
+from biaslab.studies.choices.simulated import casts, choices_table
+from biaslab.studies.choices.trials import Tasks, follow
+from biaslab.studies.choices.walks import paths
+from biaslab.studies.choices.walks.explanations import explanation_table
+from biaslab.studies.choices.walks.summary import paths_section
 from biaslab.tables.choices import read_choices
 
 

@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 import biaslab
-from biaslab.choices.play import imagined_plan, simulate
-from biaslab.choices.simulated import casts, choices_table
 from biaslab.errors import InputError
-from biaslab.settings.choices import ChoicesStudy
 from biaslab.settings.files import TableFile
 from biaslab.settings.messages import validated
-from biaslab.settings.simulation import Simulation
+from biaslab.studies.choices.play import imagined_plan, simulate
+from biaslab.studies.choices.settings import ChoicesStudy
+from biaslab.studies.choices.simulated import casts, choices_table
+from biaslab.studies.choices.simulated_settings import Simulation
 from biaslab.tables.choices import read_choices
 from biaslab.tables.results import write_result
 

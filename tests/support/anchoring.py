@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from biaslab.anchoring.simulate import draw_answers
-from biaslab.settings.anchoring import AnchoringModel
-from biaslab.steps.anchoring_data import load_experiment
+from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.settings import AnchoringModel
+from biaslab.studies.anchoring.simulate import draw_answers
 
 NEAR, FAR = (1.5, 3.0), (3.0, 8.0)
 MEANS = np.array([400.0, 1200.0, 90.0, 5000.0, 250.0, 640.0])

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from biaslab.experiments.design.information import information_table, simulate_gains
-from biaslab.experiments.recovery.trials import in_order, simulate
-from biaslab.experiments.simulation.batches import Share
-from biaslab.settings.design import DesignStudy
 from biaslab.settings.messages import validated
-from biaslab.settings.recovery import RecoveryStudy
-from biaslab.steps.simulators import load_candidates, load_simulator
+from biaslab.studies.design.information import information_table, simulate_gains
+from biaslab.studies.design.settings import DesignStudy
+from biaslab.studies.recovery.settings import RecoveryStudy
+from biaslab.studies.recovery.trials import in_order, simulate
+from biaslab.studies.simulated.batches import Share
+from biaslab.studies.simulated.loading import load_candidates, load_simulator
 
 AGENTS = {
     "kind": "choices",

@@ -4,11 +4,11 @@ import io
 
 import pandas as pd
 
-from biaslab.choices.fit import fit_model
-from biaslab.choices.hypotheses import Hypotheses
-from biaslab.choices.trials import Tasks, follow
-from biaslab.settings.choices import Fitting
-from biaslab.settings.models import Model
+from biaslab.models.settings import Model
+from biaslab.studies.choices.fit import fit_model
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.settings import Fitting
+from biaslab.studies.choices.trials import Tasks, follow
 from biaslab.tables.choices import read_choices
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biaslab.agents.table import table_task
+from biaslab.planning.table import table_task
 
 
 class Row(NamedTuple):

@@ -5,9 +5,9 @@ from math import exp
 import pandas as pd
 import pytest
 
-from biaslab.agents.agent import Agent
-from biaslab.agents.single import action_probabilities
 from biaslab.errors import InputError
+from biaslab.planning.agent import Agent
+from biaslab.planning.single import action_probabilities
 from biaslab.tables.task import read_task
 
 GAMBLE = (

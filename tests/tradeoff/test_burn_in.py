@@ -8,8 +8,8 @@ import pytest
 from support.workflow import REFERENCE
 
 import biaslab
-from biaslab.anchoring.tradeoff.binary import accuracy
-from biaslab.anchoring.tradeoff.optimum import closed_form_optimum, exact_optimum
+from biaslab.studies.tradeoff.binary import accuracy
+from biaslab.studies.tradeoff.optimum import closed_form_optimum, exact_optimum
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from support.workflow import ROOT
 
 import biaslab
 from biaslab.cli import main
-from biaslab.settings.schema import schema_text
+from biaslab.running.schema import schema_text
 
 
 def run(*arguments, cwd=None):

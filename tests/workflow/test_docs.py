@@ -8,7 +8,8 @@ import pytest
 from support.workflow import ROOT
 
 import biaslab
-from biaslab.settings.schema import schema_text
+from biaslab.running.schema import schema_text
+from biaslab.studies.kinds import STEPS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
@@ -34,8 +35,7 @@ def test_every_config_key_and_public_name_is_in_the_manual():
 
 
 def test_every_rule_is_in_the_rule_graph():
-    files = (ROOT / "workflow" / "rules").glob("*.smk")
-    rules = {rule for file in files for rule in re.findall(r"(?m)^rule (\w+)", file.read_text())}
+    rules = {step.rule for steps in STEPS.values() for step in steps}
     graph = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     assert rules - set(re.findall(r"\w+", graph)) == set()
 

@@ -5,12 +5,12 @@ import sys
 from support.workflow import ROOT
 
 LAYERS = [
-    {"errors", "arrays", "prose"},
-    {"chains", "agents", "inference"},
+    {"errors", "arrays"},
+    {"chains", "planning", "inference"},
     {"settings"},
-    {"anchoring", "choices", "plots", "tables"},
-    {"experiments"},
-    {"steps", "api", "cli", "__init__", "__main__"},
+    {"models", "tasks", "tables"},
+    {"studies", "report"},
+    {"running", "api", "cli", "__init__", "__main__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 
@@ -26,6 +26,6 @@ def test_imports_run_one_way():
 
 
 def test_the_snakefiles_imports_are_light():
-    script = "import sys, biaslab.steps.leftovers; print(*sys.modules)"
+    script = "import sys, biaslab.running.wiring; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pandas", "scipy", "matplotlib"} & set(loaded)

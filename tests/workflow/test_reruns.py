@@ -64,12 +64,14 @@ def test_a_changed_data_file_reruns_its_study_alone(copy):
 
 
 def test_a_changed_plotting_module_reruns_its_figures_alone(copy):
-    with edited(copy.root / "src/biaslab/plots/tradeoff.py", "Linear scale", "Plain scale"):
+    with edited(
+        copy.root / "src/biaslab/studies/tradeoff/figures.py", "Linear scale", "Plain scale"
+    ):
         assert pending(copy) == {("tradeoff_figures", "burn_in"), ("tradeoff_summary", "burn_in")}
 
 
 def test_a_changed_style_reruns_every_figure_and_no_fit(copy):
-    with edited(copy.root / "src/biaslab/plots/style.py", "colorblind", "deep"):
+    with edited(copy.root / "src/biaslab/report/style.py", "colorblind", "deep"):
         rules = {rule for rule, _ in pending(copy)}
     assert {"tradeoff_figures", "anchoring_figures", "choice_figures"} <= rules
     assert not rules & {"simulate_chains", "fit_cost_ratios", "agent_likelihoods"}

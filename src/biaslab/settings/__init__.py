@@ -1,1 +1,1 @@
-"""The typed config."""
+"""The words that every block of the config is written in."""

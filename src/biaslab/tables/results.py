@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -27,7 +28,7 @@ _NEEDS_GUARD = re.compile(rf"\A(?={_FORMULA})")
 _GUARD = re.compile(rf"\A'(?={_FORMULA})")
 
 
-def write_result(table: pd.DataFrame, path: Path) -> None:
+def write_result(table: pd.DataFrame, path: Path | BytesIO) -> None:
     safe = table.copy()
     for name in table.select_dtypes(include=["object", "string", "category"]):
         safe[name] = _substituted(table[name], _NEEDS_GUARD, "'")
@@ -35,13 +36,15 @@ def write_result(table: pd.DataFrame, path: Path) -> None:
     safe.to_csv(path, index=False, lineterminator="\n")
 
 
-def read_result(path: Path, labels: Iterable[str] = ()) -> pd.DataFrame:
+def read_result(path: Path | BytesIO, labels: Iterable[str] = ()) -> pd.DataFrame:
     """The table as it was written. `labels` names text columns beyond the usual ones.
 
     A blank is missing, except in a label column, where it is the empty label.
     """
     text = {*LABEL_COLUMNS, *labels}
     header = pd.read_csv(path, nrows=0).columns
+    if isinstance(path, BytesIO):
+        path.seek(0)
     table = pd.read_csv(
         path,
         dtype={name: "str" for name in header if name in text},

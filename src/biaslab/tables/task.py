@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from biaslab.agents.table import table_task
-from biaslab.agents.task import Task
 from biaslab.arrays import Floats
+from biaslab.planning.table import table_task
+from biaslab.planning.task import Task
 from biaslab.tables.layout import Layout
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import Rows

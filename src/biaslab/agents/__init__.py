@@ -1,1 +1,0 @@
-"""Tasks, and agents that plan in them. Arrays in, arrays out."""

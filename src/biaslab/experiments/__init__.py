@@ -1,1 +1,0 @@
-"""Recovery, design and simulation studies, for chains and agents. Tables in, tables out."""

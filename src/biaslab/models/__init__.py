@@ -1,0 +1,1 @@
+"""A file per model, of choices or of anchoring."""

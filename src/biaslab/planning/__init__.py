@@ -1,0 +1,1 @@
+"""The one planner: arrays in, arrays out."""

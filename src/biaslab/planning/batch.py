@@ -1,0 +1,100 @@
+"""Many agents as one array per parameter, with the agents along the last axis."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from biaslab.arrays import Floats, Ints
+from biaslab.errors import InputError, suggest
+from biaslab.planning.agent import Agent
+from biaslab.planning.checks import ANY_NUMBER, PARAMETER_RANGES, numbers_in
+from biaslab.planning.task import Task, world_chances
+
+
+@dataclass(frozen=True)
+class AgentBatch:
+    """Build one with `agent_batch` or `batch_of`, which check it against a task."""
+
+    utility: tuple[Floats, ...]  # in the order of the task's features
+    beliefs: Floats  # (distinct beliefs, worlds)
+    belief: Ints  # each agent's row of `beliefs`
+    alpha: Floats
+    discount: Floats
+    beta: Floats
+    delta: Floats
+    sophisticated: Floats  # 0 or 1
+    reward_bound: Floats
+    update_bound: Floats
+
+    def __len__(self) -> int:
+        return len(self.alpha)
+
+    def take(self, agents: slice | Ints) -> "AgentBatch":
+        """A batch of some of these agents."""
+        return AgentBatch(
+            tuple(weights[agents] for weights in self.utility),
+            self.beliefs,
+            self.belief[agents],
+            **{name: getattr(self, name)[agents] for name in PARAMETER_RANGES},
+        )
+
+
+def agent_batch(
+    task: Task,
+    *,
+    utility: Mapping[str, ArrayLike],
+    alpha: ArrayLike,
+    discount: ArrayLike = 0.0,
+    beta: ArrayLike = 1.0,
+    delta: ArrayLike = 1.0,
+    sophisticated: ArrayLike = False,
+    reward_bound: ArrayLike = inf,
+    update_bound: ArrayLike = inf,
+    beliefs: Sequence[Mapping[str, float] | None] = (None,),
+    belief: ArrayLike = 0,
+) -> AgentBatch:
+    """Agents from a number or a vector per parameter. `belief` indexes `beliefs`."""
+    _check_features(task, utility)
+    weights = [numbers_in(ANY_NUMBER, f"utility[{f!r}]", utility.get(f, 0)) for f in task.features]
+    given = (alpha, discount, beta, delta, sophisticated, reward_bound, update_bound)
+    parameters = {
+        name: numbers_in(allowed, name, values)
+        for (name, allowed), values in zip(PARAMETER_RANGES.items(), given, strict=True)
+    }
+    chances = [
+        world_chances(task.worlds, task.belief if each is None else each, "belief")
+        for each in beliefs
+    ]
+    distinct, rows = np.unique(chances, axis=0, return_inverse=True)
+    row = rows[np.asarray(belief, dtype=np.int64)]
+    shape = np.broadcast_shapes((1,), *map(np.shape, [row, *weights, *parameters.values()]))
+    return AgentBatch(
+        tuple(np.broadcast_to(values, shape) for values in weights),
+        distinct,
+        np.broadcast_to(row, shape),
+        **{name: np.broadcast_to(values, shape) for name, values in parameters.items()},
+    )
+
+
+def batch_of(task: Task, agents: Sequence[Agent]) -> AgentBatch:
+    """A batch of these agents, in order."""
+    features = dict.fromkeys(feature for agent in agents for feature in agent.utility)
+    return agent_batch(
+        task,
+        utility={f: [agent.utility.get(f, 0.0) for agent in agents] for f in features},
+        beliefs=[agent.belief for agent in agents],
+        belief=np.arange(len(agents)),
+        **{name: [getattr(agent, name) for agent in agents] for name in PARAMETER_RANGES},
+    )
+
+
+def _check_features(task: Task, named: Iterable[str]) -> None:
+    for feature in named:
+        if feature not in task.features:
+            raise InputError(
+                f"utility names {feature!r}, which is not a feature of the task. "
+                + suggest(feature, task.features)
+            )

@@ -1,0 +1,176 @@
+"""A compiled plan: sparse products and softmaxes that solve unrolled cells for many agents.
+
+The work space has a column per agent. Its rows hold the discounted utility weights, then the
+values of imagined cells, then the choices that sophisticated agents foresee. All values are
+multiplied by alpha from the start.
+"""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from biaslab.arrays import Bools, Floats, Ints
+from biaslab.planning import softmax
+from biaslab.planning.batch import AgentBatch
+from biaslab.planning.ragged import groups, starts_of
+from biaslab.planning.unroll import Unrolled
+
+_WORK_SPACE_BYTES = 64 * 2**20
+_MOST_AGENTS = 2048  # at a time: enough to hide Python's overhead
+_BLOCK_ITEMS = 2**16  # scores at a time, so that they stay in the processor's cache
+
+
+class _Yields(Enum):
+    VALUE = auto()
+    GUIDED_VALUE = auto()  # under the choice of another cell
+    CHOICE = auto()
+
+
+class _Block(NamedTuple):
+    """Cells with one menu size that do not depend on each other."""
+
+    matrix: csr_array  # work space to scores, slot by slot
+    menu_size: int
+    rows: slice  # where the results go
+
+    def scores(self, space: Floats) -> Floats:
+        product: Floats = self.matrix @ space
+        return product.reshape(self.menu_size, -1, space.shape[1])
+
+    def options_in(self, target: Floats) -> Floats:
+        """Its rows of the target, which run cell by cell, in the shape of its scores."""
+        return target[self.rows].reshape(-1, self.menu_size, target.shape[1]).swapaxes(0, 1)
+
+
+class _Step(NamedTuple):
+    block: _Block
+    yields: _Yields
+    guide_rows: Ints | None = None
+
+
+class Plan:
+    """Gives the log chances of the options at its roots.
+
+    Option `slot` of root `r` is in row `first_rows[r] + slot` of a result. A last row holds
+    minus infinity, for callers to point impossible situations at.
+    """
+
+    def __init__(self, cells: Unrolled) -> None:
+        self.size = cells.size
+        self._weight_rows = cells.utilities.shape[1]
+        self._sizes, self._first_option = cells.menu_sizes, starts_of(cells.menu_sizes)
+        utilities, valued = _fold_last_steps(cells)
+        valued = valued[np.lexsort((self._sizes[valued], cells.look_ahead[valued]))]
+        guided = (cells.guides[valued] != valued) & (self._sizes[valued] > 1)
+        guides, roots = np.unique(cells.guides[valued[guided]]), np.unique(cells.roots)
+
+        self._space_rows = self._weight_rows + len(valued) + int(self._sizes[guides].sum())
+        self._result_rows = int(self._sizes[roots].sum()) + 1
+        fitting = _WORK_SPACE_BYTES // (8 * (self._space_rows + self._result_rows))
+        self.width = int(np.clip(fitting, 4, _MOST_AGENTS))
+
+        used = hstack([utilities, cells.successors[:, valued]], format="csr")
+        matrix = csr_array(
+            (used.data, used.indices, used.indptr), (used.shape[0], self._space_rows)
+        )
+        self._steps = self._backward_pass(matrix, cells, valued, guided, guides)
+        first_rows = np.zeros(len(self._sizes), dtype=np.int64)
+        self._outputs = [
+            block for _, block in self._option_blocks(matrix, roots, roots * 0, first_rows, 0)
+        ]
+        self.first_rows = first_rows[cells.roots]
+
+    def solve(self, agents: AgentBatch) -> Iterator[tuple[slice, Floats]]:
+        """Results for a few agents at a time. Each is overwritten by the next."""
+        space = result = np.empty((0, 0))
+        for start in range(0, len(agents), self.width):
+            some = slice(start, min(start + self.width, len(agents)))
+            if space.shape[1] != some.stop - start:
+                space = np.empty((self._space_rows, some.stop - start))
+                result = np.full((self._result_rows, some.stop - start), -np.inf)
+            _discounted_weights(agents.take(some), out=space[: self._weight_rows])
+            for step in self._steps:
+                _run(step, space)
+            for block in self._outputs:
+                softmax.log_probabilities(block.scores(space), out=block.options_in(result))
+            yield some, result
+
+    def _backward_pass(
+        self, matrix: csr_array, cells: Unrolled, valued: Ints, guided: Bools, guides: Ints
+    ) -> list[_Step]:
+        """Steps from the shortest look-ahead up; in a layer, choices come before values."""
+        layer, row = cells.look_ahead, self._weight_rows
+        choice_rows = np.zeros(len(layer), dtype=np.int64)
+        choices = self._option_blocks(matrix, guides, layer[guides], choice_rows, row + len(valued))
+        steps = [(layer[guides[part[0]]], _Step(block, _Yields.CHOICE)) for part, block in choices]
+        for part in self._parts(valued, layer[valued]):
+            members = valued[part]
+            block = self._block(matrix, members, row + part[0], len(part))
+            step = _Step(block, _Yields.VALUE)
+            if guided[part[0]]:
+                rows = choice_rows[cells.guides[members]] + np.arange(block.menu_size)[:, None]
+                step = _Step(block, _Yields.GUIDED_VALUE, rows)
+            steps.append((layer[members[0]], step))
+        return [step for _, step in sorted(steps, key=lambda pair: int(pair[0]))]
+
+    def _option_blocks(
+        self, matrix: csr_array, cells: Ints, layer: Ints, first_rows: Ints, row: int
+    ) -> list[tuple[Ints, _Block]]:
+        """Blocks that fill a row per option from `row` on, noted in `first_rows`."""
+        blocks = []
+        for part in self._parts(cells, layer):
+            sizes = self._sizes[cells[part]]
+            first_rows[cells[part]] = row + starts_of(sizes)
+            blocks.append((part, self._block(matrix, cells[part], row, int(sizes.sum()))))
+            row += int(sizes.sum())
+        return blocks
+
+    def _parts(self, cells: Ints, layer: Ints) -> Iterator[Ints]:
+        """Positions in `cells` that can share a block."""
+        for group in groups(layer, self._sizes[cells]):
+            most = max(_BLOCK_ITEMS // (self.width * int(self._sizes[cells[group[0]]])), 1)
+            yield from np.array_split(group, -(-len(group) // most))
+
+    def _block(self, matrix: csr_array, cells: Ints, first_row: int, row_count: int) -> _Block:
+        size = int(self._sizes[cells[0]])
+        options = self._first_option[cells] + np.arange(size)[:, None]
+        return _Block(matrix[options.ravel()], size, slice(first_row, first_row + row_count))
+
+
+def _fold_last_steps(cells: Unrolled) -> tuple[csr_array, Ints]:
+    """Add forced last steps to their parents' utilities, and list the children that remain."""
+    options = starts_of(cells.menu_sizes)
+    is_child = np.bincount(cells.successors.indices, minlength=len(options)) > 0
+    is_last = (cells.menu_sizes == 1) & (np.diff(cells.successors.indptr)[options] == 0)
+    folded = np.flatnonzero(is_child & is_last)
+    utilities = cells.utilities
+    if len(folded):
+        utilities = csr_array(utilities + cells.successors[:, folded] @ utilities[options[folded]])
+    return utilities, np.flatnonzero(is_child & ~is_last)
+
+
+def _discounted_weights(agents: AgentBatch, out: Floats) -> None:
+    """Alpha times each feature's weight at each delay."""
+    by_delay = out.reshape(-1, len(agents.utility), len(agents))
+    factors = np.arange(len(by_delay))[:, None] * agents.discount
+    factors += 1.0
+    np.divide(agents.alpha, factors, out=factors)
+    factors[1:] *= agents.beta
+    if (agents.delta != 1).any():
+        factors[1:] *= np.cumprod(np.broadcast_to(agents.delta, factors[1:].shape), axis=0)
+    np.multiply(factors[:, None, :], np.array(agents.utility), out=by_delay)
+
+
+def _run(step: _Step, space: Floats) -> None:
+    block = step.block
+    scores = block.scores(space)
+    if step.yields is _Yields.VALUE:
+        softmax.mean_score(scores, out=space[block.rows])
+    elif step.yields is _Yields.CHOICE:
+        softmax.probabilities(scores, out=block.options_in(space))
+    else:
+        scores *= space[step.guide_rows]
+        np.sum(scores, axis=0, out=space[block.rows])

@@ -1,0 +1,141 @@
+"""The exact choice probabilities of any batch of agents, in given situations."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from biaslab.arrays import Floats, Ints
+from biaslab.planning.batch import AgentBatch
+from biaslab.planning.graph import RULED_OUT
+from biaslab.planning.plan import Plan
+from biaslab.planning.ragged import owners, starts_of
+from biaslab.planning.sharing import Bounds, Team, teams
+from biaslab.planning.situations import Situations
+from biaslab.planning.size import DEFAULT_SIZE_LIMIT, REMEDY, TooBigError
+from biaslab.planning.unroll import Cells, Outlook, unroll
+
+_AGENTS_SORTED_AT_ONCE = 2**16
+_ITEMS_COPIED_AT_ONCE = 2**16
+
+
+class _Compiled(NamedTuple):
+    belief: bytes
+    outlook: Outlook
+    bounds: list[Bounds]
+    plan: Plan
+    rows: Ints  # (options, bounds): where the plan's result holds each
+
+
+class Planner:
+    """Compiles a plan for each kind of agent that it meets, and keeps it for later batches."""
+
+    def __init__(
+        self,
+        situations: Situations,
+        options: Ints | None = None,
+        size_limit: int = DEFAULT_SIZE_LIMIT,
+    ) -> None:
+        """`options` picks the rows of each result; by default, every option in order."""
+        sizes = situations.menu_sizes
+        options = np.arange(situations.option_count) if options is None else np.asarray(options)
+        situation = owners(sizes)[options]
+        self._slot = options - starts_of(sizes)[situation]
+        wanted, self._situation = np.unique(situation, return_inverse=True)
+        self._nodes, self._steps_left = situations.nodes[wanted], situations.steps_left[wanted]
+        self._graph, self._size_limit = situations.graph, size_limit
+        self._compiled: list[_Compiled] = []
+
+    def log_probabilities(self, agents: AgentBatch) -> Floats:
+        """(options, agents). Minus infinity where an agent's belief rules the situation out."""
+        result = np.empty((len(self._slot), len(agents)))
+        for start, team in self._teams(agents):
+            compiled = self._compile(team)
+            if compiled is None:
+                result[:, start + team.members] = -np.inf
+                continue
+            bounds = np.array([compiled.bounds.index(each) for each in team.bounds])
+            for solved, logs in compiled.plan.solve(team.solved):
+                some = slice(*np.searchsorted(team.solution, [solved.start, solved.stop]))
+                _copy(
+                    logs,
+                    compiled.rows,
+                    bounds[team.bounds_index[some]],
+                    team.solution[some] - solved.start,
+                    result,
+                    start + team.members[some],
+                )
+        return result
+
+    def work(self, agents: AgentBatch) -> int:
+        """The number of outcomes imagined in solving these agents. Solves none of them."""
+        return sum(
+            compiled.plan.size * len(team.solved)
+            for _, team in self._teams(agents)
+            if (compiled := self._compile(team))
+        )
+
+    def _teams(self, agents: AgentBatch) -> Iterator[tuple[int, Team]]:
+        if not len(self._slot):
+            return
+        for start in range(0, len(agents), _AGENTS_SORTED_AT_ONCE):
+            some = agents.take(slice(start, start + _AGENTS_SORTED_AT_ONCE))
+            for team in teams(some, int(self._steps_left.max()), self._graph.learns):
+                yield start, team
+
+    def _compile(self, team: Team) -> _Compiled | None:
+        """The team's plan, or None if its belief rules out every situation."""
+        belief = team.belief.tobytes()
+        for known in self._compiled:
+            alike = (known.belief, known.outlook) == (belief, team.outlook)
+            if alike and set(team.bounds) <= set(known.bounds):
+                return known
+        nodes = self._graph.believing(self._nodes, team.belief)
+        possible = nodes != RULED_OUT
+        if not possible.any():
+            return None
+        roots = self._roots(nodes[possible], self._steps_left[possible], team)
+        plan = Plan(unroll(self._graph, roots, team.outlook, self._size_limit))
+        first_rows = np.zeros((len(nodes), len(team.bounds)), dtype=np.int64)
+        first_rows[possible] = plan.first_rows.reshape(-1, len(team.bounds))
+        rows = first_rows[self._situation] + self._slot[:, None]
+        rows[~possible[self._situation]] = -1
+        # The newest go first: a plan that was dropped is simply compiled again.
+        while sum(known.plan.size for known in self._compiled) > self._size_limit:
+            self._compiled.pop()
+        self._compiled.append(_Compiled(belief, team.outlook, team.bounds, plan, rows))
+        return self._compiled[-1]
+
+    def _roots(self, nodes: Ints, steps_left: Ints, team: Team) -> Cells:
+        """A root for each situation and pair of bounds, with the bounds varying fastest."""
+        count = len(nodes) * len(team.bounds)
+        if count > self._size_limit:
+            raise TooBigError(
+                f"An exact plan has to start from {count:,} combinations of a situation and "
+                f"bounds, and size_limit is {self._size_limit:,}. {REMEDY}"
+            )
+        reward_bound, update_bound = np.array(team.bounds).T
+        look_ahead = np.minimum(steps_left[:, None], reward_bound + 1)
+        sight = np.minimum(update_bound, look_ahead - 1)
+        nodes = np.repeat(nodes, len(team.bounds))
+        return Cells(nodes, look_ahead.ravel(), sight.ravel(), np.zeros_like(nodes))
+
+
+def _copy(
+    logs: Floats, rows: Ints, bounds: Ints, solution: Ints, result: Floats, members: Ints
+) -> None:
+    """`result[option, members[i]] = logs[rows[option, bounds[i]], solution[i]]`."""
+    order = np.argsort(members, kind="stable")
+    bounds, solution, members = bounds[order], solution[order], members[order]
+    adjacent = members[-1] - members[0] + 1 == len(members)
+    columns = slice(members[0], members[-1] + 1) if adjacent else members
+    as_solved = (bounds == bounds[0]).all() and np.array_equal(solution, np.arange(logs.shape[1]))
+    step = max(_ITEMS_COPIED_AT_ONCE // len(members), 1)
+    for start in range(0, len(rows), step):
+        some = slice(start, start + step)
+        if as_solved:
+            result[some, columns] = logs[rows[some, bounds[0]]]
+        else:
+            flat = (rows[some] * logs.shape[1]).take(bounds, axis=1)
+            flat += solution
+            result[some, columns] = logs.take(flat)

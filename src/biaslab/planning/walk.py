@@ -1,0 +1,140 @@
+"""Follow observed episodes through a task, all at once, and check each step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from biaslab.arrays import Ints
+from biaslab.errors import InputError, listed, suggest
+from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Fault
+from biaslab.planning.ragged import runs
+from biaslab.planning.situations import Situations, distinct_situations
+from biaslab.planning.task import Task, belief_graph
+
+
+class StepError(InputError):
+    """A step that the task does not allow. `position` is its row, counted from 0."""
+
+    def __init__(self, position: int, problem: str) -> None:
+        super().__init__(int(position), problem)
+        self.position, self.problem = int(position), problem
+
+    def __str__(self) -> str:
+        return f"Step {self.position}: {self.problem}"
+
+
+@dataclass(frozen=True)
+class Walk:
+    """For each observed choice: its situation, its action, and the option of every action."""
+
+    situations: Situations
+    situation: Ints
+    action: Ints
+    menu: Ints  # (choices, actions); -1 where the action is not offered
+
+    @property
+    def chosen(self) -> Ints:
+        """The option that each choice took."""
+        return self.menu[np.arange(len(self.action)), self.action]
+
+
+def walk_choices(
+    task: Task,
+    episode: ArrayLike,
+    actions: ArrayLike,
+    outcomes: ArrayLike | None = None,
+    horizons: ArrayLike | None = None,
+) -> Walk:
+    """Find the situation of each choice. The rows of an episode are adjacent and in order.
+
+    An outcome may be "" where it is certain, and on the last row of an episode.
+    """
+    walker = Walker(task, belief_graph(task), actions, outcomes)
+    count = len(walker.action)
+    horizon = np.asarray(task.horizon if horizons is None else horizons, dtype=np.int64)
+    nodes, steps_left = np.empty(count, dtype=np.int64), np.broadcast_to(horizon, count).copy()
+    slots = np.empty((count, len(task.actions)), dtype=np.int64)
+    rows, to_go = runs(np.asarray(episode))
+    positions, step = walker.graph.start(len(rows)), 0
+    while len(rows):
+        steps_left[rows] -= step
+        nodes[rows], slots[rows] = walker.locate(positions, rows, step, steps_left[rows])
+        goes_on = to_go > 1
+        positions = walker.advance(positions, rows, needed=goes_on)[goes_on]
+        rows, to_go, step = rows[goes_on] + 1, to_go[goes_on] - 1, step + 1
+    situations, situation = distinct_situations(walker.graph, nodes, steps_left)
+    return Walk(situations, situation, walker.action, situations.options(situation, slots))
+
+
+class Walker:
+    """Takes the steps in given rows, and raises StepError at one that cannot have happened."""
+
+    def __init__(
+        self, task: Task, graph: BeliefGraph, actions: ArrayLike, outcomes: ArrayLike | None
+    ) -> None:
+        self.task, self.graph = task, graph
+        self.action = _codes(actions, task.actions, "an action", blank_ok=False)
+        self.outcome = (
+            np.full(len(self.action), NOT_GIVEN)
+            if outcomes is None
+            else _codes(outcomes, task.outcomes, "an outcome", blank_ok=True)
+        )
+
+    def locate(self, positions: Ints, rows: Ints, step: int, steps_left: Ints) -> tuple[Ints, Ints]:
+        """The nodes and slots at which these rows' actions were taken."""
+        for late in np.flatnonzero(steps_left < 1):
+            raise StepError(
+                rows[late],
+                f"this is action {step + 1} of an episode whose horizon is "
+                f"{steps_left[late] + step}. Raise the horizon, or begin a new episode.",
+            )
+        nodes, slots = self.graph.locate(positions)
+        for bad in np.flatnonzero(slots[np.arange(len(rows)), self.action[rows]] < 0):
+            offered = [self.task.actions[action] for action in np.flatnonzero(slots[bad] >= 0)]
+            remedy = (
+                f"Use one of {listed(offered)}."
+                if offered
+                else "The episode ends there, so remove this step or begin a new episode."
+            )
+            taken = self._taken(rows[bad], positions[bad : bad + 1])
+            raise StepError(rows[bad], f"the action {taken} is impossible. {remedy}")
+        return nodes, slots
+
+    def advance(self, positions: Ints, rows: Ints, needed: ArrayLike) -> Ints:
+        """The positions after these rows; meaningless where an unneeded outcome is unknown."""
+        after, faults = self.graph.advance(positions, self.action[rows], self.outcome[rows])
+        for bad in np.flatnonzero(faults == Fault.OUTCOME_IMPOSSIBLE):
+            raise StepError(
+                rows[bad],
+                f"{self.task.outcomes[self.outcome[rows[bad]]]!r} cannot follow "
+                f"{self._taken(rows[bad], positions[bad : bad + 1])} in any world that fits "
+                "the episode so far. Correct the step, or the task.",
+            )
+        for bad in np.flatnonzero((faults == Fault.OUTCOME_NEEDED) & np.asarray(needed, bool)):
+            raise StepError(
+                rows[bad],
+                f"chance decides what follows {self._taken(rows[bad], positions[bad : bad + 1])}. "
+                f"Give its {'next_state' if self.task.worlds else 'reward'}.",
+            )
+        return after
+
+    def _taken(self, row: int, position: Ints) -> str:
+        action = repr(self.task.actions[self.action[row]])
+        if not self.task.worlds:
+            return action
+        (state,) = self.graph.states(self.graph.locate(position)[0][0])
+        return f"{action} in state {state!r}"
+
+
+def _codes(labels: ArrayLike, names: tuple[str, ...], kind: str, *, blank_ok: bool) -> Ints:
+    numbers = {name: number for number, name in enumerate(names)}
+    if blank_ok:
+        numbers[""] = NOT_GIVEN
+    texts = list(map(str, np.asarray(labels).tolist()))
+    try:
+        return np.array([numbers[text] for text in texts], dtype=np.int64)
+    except KeyError as error:
+        text = error.args[0]
+        problem = f"{text!r} is not {kind} of the task. {suggest(text, names)}"
+        raise StepError(texts.index(text), problem) from None

@@ -1,1 +1,0 @@
-"""Tables in, figures out. Computes no statistic."""

@@ -1,0 +1,1 @@
+"""Summaries, pages and the look of figures."""

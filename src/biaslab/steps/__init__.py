@@ -1,1 +1,0 @@
-"""One small script per rule: read, call, write."""

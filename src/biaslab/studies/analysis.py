@@ -1,0 +1,79 @@
+"""A whole study in memory: the steps that the workflow runs, with no file in between."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from io import BytesIO
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from biaslab.settings.base import Settings
+from biaslab.studies.job import Job, Stored
+from biaslab.studies.kinds import steps_of
+from biaslab.studies.step import Step
+from biaslab.tables.results import write_result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Study:
+    """What `analyse` found. Figures and the summary are made when they are first asked for.
+
+    Attributes:
+        tables: Every result table, by its file's name.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        settings: Settings,
+        seed: int,
+        say: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self._name, self._settings, self._seed, self._say = name, settings, seed, say
+        self._steps = steps_of(settings)
+        self._stored: dict[str, list[Stored]] = defaultdict(list)
+        self._figures: dict[str, Figure] = {}
+        self.tables: dict[str, pd.DataFrame] = {}
+        self._run(lambda step: (step.tables or step.files) and not step.sums_up)
+
+    @cached_property
+    def figures(self) -> dict[str, "Figure"]:
+        """Matplotlib figures, by their files' names."""
+        self._run(lambda step: step.figures and not step.tables)
+        return self._figures
+
+    @cached_property
+    def summary(self) -> str:
+        """The findings and Methods, in Markdown."""
+        self._run(lambda step: step.sums_up)
+        return self._job(self._steps[-1], {}, self._stored).read_text("summary")
+
+    def _run(self, wanted: Callable[[Step], object]) -> None:
+        for step in filter(wanted, self._steps):
+            inputs = {name: self._stored[name] for name in step.sources(self._steps)}
+            for part in step.parts(self._settings):
+                job = self._job(step, dict(part), inputs)
+                resolve_name(step.run)(job)
+                self._keep(step, job)
+
+    def _job(self, step: Step, part: dict[str, str], inputs: dict[str, list[Stored]]) -> Job:
+        wildcards = {"study": self._name, **part}
+        settings, keys = step.settings_for(self._settings, wildcards)
+        seed = self._seed if step.seeded else None
+        return Job(wildcards, settings.model_dump(include=keys), seed, inputs, self._say)
+
+    def _keep(self, step: Step, job: Job) -> None:
+        self._figures |= job.figures
+        for name, content in job.made.items():
+            if not isinstance(content, pd.DataFrame):
+                self._stored[name].append(content.encode() if isinstance(content, str) else content)
+                continue
+            # Later steps read the table as its file would give it, so that every digit agrees.
+            write_result(content, file := BytesIO())
+            self._stored[name].append(file.getvalue())
+            if name in step.tables:
+                self.tables[name] = content.reset_index(drop=True).infer_objects()

@@ -1,0 +1,128 @@
+"""One normal belief per item, on the model's scale, from a table or from control answers.
+
+Each function gives a frame indexed by item, with `centre` and `spread` on the model's scale, the
+plausible range `low` and `high` in the item's units, and `basis`: where the spread came from.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from biaslab.arrays import Floats
+from biaslab.errors import InputError, place, suggest
+from biaslab.studies.anchoring.scales import (
+    MAD_TO_SD,
+    floats,
+    log_sd,
+    require_positive,
+    to_item,
+    to_model,
+)
+from biaslab.studies.anchoring.settings import AnchoringModel, Scale
+
+CONTROL_ANSWERS = "control answers"
+FEWEST_CONTROLS = 3
+_HALF_RANGE = float(ndtri(0.975))
+
+
+def from_table(table: pd.DataFrame, anchored: pd.DataFrame, model: AnchoringModel) -> pd.DataFrame:
+    if missing := _first_without(anchored, table):
+        where, item = missing
+        hint = suggest(item, table["item"])
+        raise InputError(
+            f"{where}: item {item!r} has no belief in {table['source'].iloc[0]}. "
+            f"Add a row for it there. {hint if hint.startswith('Did') else ''}".strip()
+        )
+    rows = table[table["item"].isin(anchored["item"].unique())].reset_index(drop=True)
+    if model.scale == "log":
+        require_positive(rows, "mean")
+        require_positive(rows, "low")
+    has_range = rows["low"].notna().to_numpy()
+    sd = floats(rows["sd"].fillna(model.belief_sd or np.nan))
+    width = to_model(rows["high"], model.scale) - to_model(rows["low"], model.scale)
+    spread = np.where(
+        has_range,
+        width / (2 * ndtri(0.5 + floats(rows["coverage"]) / 2)),
+        log_sd(rows["mean"], sd) if model.scale == "log" else sd,
+    )
+    basis = [
+        f"a {100 * coverage:.4g}% range" if ranged else "a stated SD"
+        for ranged, coverage in zip(has_range, rows["coverage"], strict=True)
+    ]
+    beliefs = _beliefs(rows["item"], to_model(rows["mean"], model.scale), spread, model.scale)
+    for end in ("low", "high"):
+        beliefs[end] = np.where(has_range, rows[end], beliefs[end])
+    return beliefs.assign(basis=basis)
+
+
+def from_control_answers(
+    controls: pd.DataFrame, anchored: pd.DataFrame, scale: Scale
+) -> pd.DataFrame:
+    """The median and the scaled median absolute deviation, pooled over conditions."""
+    _require_controls(controls, anchored)
+    values = controls.groupby("item")["value"]
+    gaps = (controls["value"] - values.transform("median")).abs()
+    spread = MAD_TO_SD * gaps.groupby(controls["item"]).median()
+    for item, count in values.size().items():
+        where = place(controls, int(np.argmax(controls["item"] == item)))
+        if count < FEWEST_CONTROLS:
+            raise InputError(
+                f"{where}: item {item!r} has too few control answers ({count}) to give a spread. "
+                f"Collect at least {FEWEST_CONTROLS}, or give a `beliefs` table."
+            )
+        if spread[str(item)] == 0:
+            raise InputError(
+                f"{where}: the belief about item {item!r} has no spread, as most of its control "
+                "answers are the same. Give a `beliefs` table, or leave the item out with `where`."
+            )
+    beliefs = _beliefs(spread.index, floats(values.median()), floats(spread), scale)
+    return beliefs.assign(basis=CONTROL_ANSWERS)
+
+
+def from_control_groups(
+    controls: pd.DataFrame, anchored: pd.DataFrame, model: AnchoringModel
+) -> pd.DataFrame:
+    """The centre and the SD that a table of groups reports, pooled over an item's control rows."""
+    _require_controls(controls, anchored)
+    sd = floats(controls["sd"].fillna(controls["se"] * np.sqrt(controls["n"])))
+    if len(faults := np.flatnonzero(~(sd > 0))):
+        raise InputError(
+            f"{place(controls, int(faults[0]))}: the belief about item "
+            f"{controls['item'].iloc[faults[0]]!r} has no spread. Give this control group an `sd` "
+            "above 0, or give a `beliefs` table."
+        )
+    item, size = controls["item"], controls["n"].fillna(1)
+    share = size / size.groupby(item).transform("sum")
+    parts = (share * controls["estimate"]).groupby(item)
+    variance = share * (sd**2 + (controls["estimate"] - parts.transform("sum")) ** 2)
+    middle, spread = parts.sum(), np.sqrt(floats(variance.groupby(item).sum()))
+    centre = to_model(middle, model.scale)
+    if model.scale == "log" and model.summary == "mean":
+        spread = log_sd(middle, spread)
+        centre = centre - spread**2 / 2
+    elif model.scale == "log":
+        # A log-normal quantity has SD² = median²·v·(v − 1), where v = exp(spread²).
+        spread = np.sqrt(np.log(0.5 + np.sqrt(0.25 + (spread / floats(middle)) ** 2)))
+    return _beliefs(middle.index, centre, spread, model.scale).assign(basis="a control group's SD")
+
+
+def _beliefs(
+    items: "pd.Series[str] | pd.Index[str]", centre: Floats, spread: Floats, scale: Scale
+) -> pd.DataFrame:
+    low, high = (to_item(centre + side * _HALF_RANGE * spread, scale) for side in (-1, 1))
+    columns = {"centre": centre, "spread": spread, "low": low, "high": high}
+    return pd.DataFrame(columns, index=pd.Index(items, name="item"))
+
+
+def _require_controls(controls: pd.DataFrame, anchored: pd.DataFrame) -> None:
+    if missing := _first_without(anchored, controls):
+        raise InputError(
+            f"{missing[0]}: item {missing[1]!r} has no belief. Add control answers for it (rows "
+            "with a blank anchor), or give a `beliefs` table."
+        )
+
+
+def _first_without(anchored: pd.DataFrame, known: pd.DataFrame) -> tuple[str, str] | None:
+    """The place and item of the first anchored row whose item is not known."""
+    lacking = anchored[~anchored["item"].isin(known["item"].unique())].sort_values("line")
+    return (place(lacking, 0), lacking["item"].iloc[0]) if len(lacking) else None

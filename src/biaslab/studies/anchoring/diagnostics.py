@@ -1,0 +1,56 @@
+"""Tables that say what went into a fit, and how closely it follows the data."""
+
+import numpy as np
+import pandas as pd
+
+from biaslab.studies.anchoring.experiment import Experiment
+from biaslab.studies.anchoring.scales import floats, to_item
+from biaslab.studies.anchoring.scores import correlation
+
+
+def belief_table(experiment: Experiment) -> pd.DataFrame:
+    """As `beliefs_used.csv`. `spread` is the SD on the model's scale; the rest is in item units."""
+    beliefs, rows = experiment.beliefs, experiment.rows
+    controls = rows["n"].fillna(1)[rows["cell"] < 0].groupby(rows["item"]).sum()
+    table = beliefs[["centre", "spread", "low", "high", "basis"]].assign(
+        centre=to_item(beliefs["centre"], experiment.model.scale),
+        controls=controls.reindex(beliefs.index, fill_value=0).astype(np.int64),
+    )
+    return table.reset_index()
+
+
+def sample_table(experiment: Experiment, resamples: int, no_spread: int) -> pd.DataFrame:
+    """As `sample.csv`: one row of counts."""
+    rows = experiment.rows
+    counts = {
+        "grouped": experiment.is_grouped,
+        "rows": len(rows),
+        "control_rows": int((rows["cell"] < 0).sum()),
+        "excluded_rows": len(experiment.excluded),
+        "filtered_rows": experiment.filtered,
+        "participants": rows["participant"].nunique() if "participant" in rows else None,
+        "resamples": resamples,
+        "resamples_without_spread": no_spread,
+    }
+    return pd.DataFrame([counts])
+
+
+def agreement_table(predictions: pd.DataFrame) -> pd.DataFrame:
+    """As `agreement.csv`. The baseline is the correlation that no anchoring at all would reach."""
+    rows = []
+    for condition, cells in predictions.groupby("condition"):
+        observed, sizes = floats(cells["observed_adjustment"]), floats(cells["n"].fillna(1))
+        skews = floats(cells["observed_skew"]), floats(cells["predicted_skew"])
+        rows.append(
+            {
+                "condition": condition,
+                "cells": len(cells),
+                "immobile_cells": int((~cells["can_move"]).sum()),
+                "correlation": correlation(observed, floats(cells["predicted_adjustment"])),
+                "baseline_correlation": correlation(observed, floats(cells["belief_adjustment"])),
+                "skew_correlation": correlation(*skews),
+                "observed_at_anchor": np.average(cells["observed_at_anchor"], weights=sizes),
+                "predicted_at_anchor": np.average(cells["predicted_at_anchor"], weights=sizes),
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,122 @@
+"""Figures with the fitted cost ratio on an axis."""
+
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from biaslab.report import style
+
+_LOSS = "Loss (squared belief SDs)"
+Limits = tuple[float, float]
+
+
+def loss_by_cost(losses: pd.DataFrame, costs: pd.DataFrame) -> Figure:
+    figure, (axes,) = style.panels(size=(5.2, 3.0))
+    dearest = _limits(losses[["cost_low"]])[1]
+    limits = (min(_limits(costs[["tie_low", "tie_high"]])[0] / 10, dearest / 1000), dearest)
+    handles = []
+    looks = zip(style.colors(len(costs)), cycle(style.MARKERS))
+    for (_, cost), (color, marker) in zip(costs.iterrows(), looks, strict=True):
+        steps = losses[(losses["condition"] == cost["condition"])]
+        steps = steps[steps["cost_high"] > limits[0]]
+        edges = np.clip(steps[["cost_low", "cost_high"]].to_numpy().ravel(), *limits)
+        axes.plot(edges, np.repeat(steps["loss"], 2), color=color, linewidth=1.2)
+        axes.plot(cost["cost_ratio"], cost["loss"], marker=marker, color=color, zorder=4)
+        handles.append(Line2D([], [], color=color, marker=marker))
+    axes.set(xlim=limits, xlabel=_cost_label(costs), ylabel=_LOSS)
+    style.log_axis(axes, "x")
+    if 0.003 < 30 * costs["loss"].min() < losses["loss"].max():
+        axes.set_ylim(costs["loss"].min() / 1.5, losses["loss"].max() * 1.5)
+        style.log_axis(axes, "y")
+    else:
+        axes.set_ylim(bottom=0)
+    if len(costs) > 1:
+        style.legend(figure, handles, list(costs["condition"]), "Condition")
+    return figure
+
+
+def cost_ratios(costs: pd.DataFrame, sensitivity: pd.DataFrame) -> Figure:
+    figure, (axes,) = style.panels(size=(6.2, 1.3 + 0.75 * len(costs)))
+    refits = sensitivity.iloc[len(costs) :].dropna(subset="loss")
+    has_interval = costs["ci_low"].notna()
+    fitted = costs.assign(
+        tie_low=costs["ci_low"].where(has_interval, costs["tie_low"]),
+        tie_high=costs["ci_high"].where(has_interval, costs["tie_high"]),
+    )
+    limits = _limits(pd.concat([fitted, refits])[["cost_ratio", "tie_low", "tie_high"]])
+    first = "fit, 95% interval" if has_interval.any() else "fit (no interval)"
+    variants = {first: fitted, **{str(k): v for k, v in refits.groupby("variant", sort=False)}}
+    palette = [(0.0, 0.0, 0.0), *style.colors(3)]
+    handles = []
+    for k, table in enumerate(variants.values()):
+        look = Line2D([], [], color=palette[k], marker=style.MARKERS[k])
+        look.set(markersize=4 if k else 6.5, linewidth=0.9 if k else 2)
+        _ranges(axes, table, np.arange(len(costs)) + 0.16 * k + 0.04 * (k > 0), limits, look)
+        handles.append(look)
+    axes.hlines(np.arange(1, len(costs)) - 0.24, *limits, style.LIGHT_GREY, linewidth=0.6)
+    axes.set_yticks(range(len(costs)), costs["condition"])
+    axes.set(xlim=limits, ylim=(len(costs) - 0.25, -0.3))
+    axes.set(xlabel=_cost_label(costs), ylabel="Condition")
+    style.log_axis(axes, "x")
+    style.legend(figure, handles, list(variants))
+    return figure
+
+
+def proposal_tradeoff(proposals: pd.DataFrame, costs: pd.DataFrame) -> Figure:
+    figure, (left, right) = style.panels(1, 2, size=(3.8, 3.0), share_y=True)
+    limits = _limits(proposals[["tie_low", "tie_high"]])
+    handles: list[Artist] = []
+    looks = zip(style.colors(len(costs)), cycle(style.MARKERS))
+    for condition, (color, marker) in zip(costs["condition"], looks, strict=True):
+        fits = proposals[proposals["condition"] == condition]
+        look = Line2D([], [], color=color, marker=marker, markersize=4, linewidth=1.2)
+        _ranges(left, fits, fits["proposal_sd"].to_numpy(), limits, look)
+        left.plot(fits["cost_ratio"], fits["proposal_sd"], color=color, linewidth=0.6)
+        right.plot(fits["loss"], fits["proposal_sd"], color=color, marker=marker, markersize=4)
+        handles.append(look)
+    for axes in (left, right):
+        best = axes.axhline(costs["proposal_sd"].iloc[0], color=style.GREY, ls=":", linewidth=1)
+    left.set(xlim=limits, xlabel=_cost_label(costs), ylabel=f"Proposal SD ({_unit(costs)})")
+    right.set(xlabel=_LOSS, xlim=(0, None))
+    left.set_ylim(proposals["proposal_sd"].min() / 1.2, proposals["proposal_sd"].max() * 1.2)
+    style.log_axis(left, "x")
+    style.log_axis(left, "y")
+    style.legend(figure, [*handles, best], [*costs["condition"], "best proposal SD"], below=True)
+    return figure
+
+
+def _ranges(
+    axes: Axes, fits: pd.DataFrame, heights: np.ndarray, limits: Limits, look: Line2D
+) -> None:
+    """Each fit's point and range. An end at 0 or infinity becomes an arrow at the axis's edge."""
+    color, size = look.get_color(), look.get_markersize()
+    inner = (limits[0] * 1.15, limits[1] / 1.15)
+    low, high = fits["tie_low"].to_numpy(), fits["tie_high"].to_numpy()
+    axes.hlines(
+        heights, np.clip(low, *inner), np.clip(high, *inner), color, lw=look.get_linewidth()
+    )
+    axes.plot(fits["cost_ratio"], heights, ls="", marker=look.get_marker(), ms=size, color=color)
+    for is_open, edge, arrow in ((low == 0, inner[0], "<"), (np.isinf(high), inner[1], ">")):
+        edges = np.full(is_open.sum(), edge)
+        axes.plot(edges, heights[is_open], ls="", marker=arrow, ms=5, color=color, mfc="white")
+
+
+def _limits(values: pd.DataFrame) -> Limits:
+    numbers = values.to_numpy(dtype=float).ravel()
+    shown = numbers[np.isfinite(numbers) & (numbers > 0)]
+    return (float(shown.min()) / 2.5, float(shown.max()) * 2.5) if len(shown) else (0.001, 1.0)
+
+
+def _unit(costs: pd.DataFrame) -> str:
+    if costs["units"].iloc[0] == "belief":
+        return "belief SDs"
+    return "log units" if costs["scale"].iloc[0] == "log" else "item units"
+
+
+def _cost_label(costs: pd.DataFrame) -> str:
+    return f"Cost ratio ({_unit(costs)} of error per iteration)"

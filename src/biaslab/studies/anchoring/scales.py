@@ -1,0 +1,41 @@
+"""Between the item's units and the scale on which the model runs."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from biaslab.arrays import Floats
+from biaslab.errors import InputError, place
+from biaslab.studies.anchoring.settings import Scale
+
+MAD_TO_SD = 1.482602218505602
+"""Turns a normal distribution's median absolute deviation into its SD."""
+
+
+def floats(values: ArrayLike) -> Floats:
+    return np.asarray(values, dtype=np.float64)
+
+
+def to_model(values: ArrayLike, scale: Scale) -> Floats:
+    return np.log(floats(values)) if scale == "log" else floats(values)
+
+
+def to_item(values: ArrayLike, scale: Scale) -> Floats:
+    return np.exp(floats(values)) if scale == "log" else floats(values)
+
+
+def log_sd(mean: ArrayLike, sd: ArrayLike) -> Floats:
+    """The SD of the logarithm of a log-normal quantity with this mean and SD."""
+    return np.sqrt(np.log1p((floats(sd) / floats(mean)) ** 2))
+
+
+def require_positive(table: pd.DataFrame, column: str, remedy: str = "Correct it") -> None:
+    faults = np.flatnonzero(floats(table[column]) <= 0)
+    if len(faults):
+        first = int(faults[np.argmin(table["line"].to_numpy()[faults])])
+        others = f" (and {len(faults) - 1:,} more)" if len(faults) > 1 else ""
+        raise InputError(
+            f"{place(table, first)}: the {column} {table[column].iloc[first]:g} of item "
+            f"{table['item'].iloc[first]!r}{others} has no logarithm. {remedy}, "
+            "or set `scale: linear`."
+        )

@@ -1,0 +1,107 @@
+"""Settings of an `anchoring` study: the chain fitted to people's estimates."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from biaslab.settings.base import Finite, Positive, Provenance, Settings, fault_at
+from biaslab.settings.files import TableFile
+from biaslab.settings.priors import Several
+from biaslab.studies.anchoring.answers.settings import SingleAnswers
+
+Scale = Literal["linear", "log"]
+MOST_PROPOSALS = 50
+
+
+class Outliers(Settings):
+    """Rules that leave single answers out. By default none is."""
+
+    keep_above: Finite | dict[str, Finite] | None = Field(
+        default=None, description="Keep only answers above this: one number, or one per item."
+    )
+    keep_below: Finite | dict[str, Finite] | None = Field(
+        default=None, description="Keep only answers below this: one number, or one per item."
+    )
+    between_anchors: bool = Field(
+        default=False,
+        description="Keep only anchored answers strictly between the item's outermost anchors.",
+    )
+    max_z: Positive | None = Field(
+        default=None,
+        description="Keep only answers within this many robust SDs of their cell's median.",
+    )
+
+
+class AnchoringModel(Settings):
+    """How estimates and beliefs become chains."""
+
+    units: Literal["belief", "item"] = Field(
+        default="belief",
+        description="The units of `proposal_sd` and of the cost ratio: belief SDs, or the item's.",
+    )
+    proposal_sd: Several[Positive] = Field(
+        default=(1.0,),
+        description="SD of a proposed step. A list is fitted. Required with `units: item`.",
+    )
+    scale: Scale = Field(
+        default="linear", description="Run the model on the answers, or on their logarithms."
+    )
+    summary: Literal["mean", "median"] = Field(
+        default="mean",
+        description="The statistic of each cell to fit; in a table of groups, the one it holds.",
+    )
+    belief_sd: Positive | None = Field(
+        default=None,
+        description="The SD, in the item's units, of each belief whose row gives no spread.",
+    )
+    outliers: Outliers = Field(
+        default_factory=Outliers, description="Rules that leave single answers out."
+    )
+
+    @model_validator(mode="after")
+    def _check_proposals(self) -> Self:
+        if self.units == "item" and "proposal_sd" not in self.model_fields_set:
+            raise fault_at(
+                "proposal_sd", "`units: item` needs it. Give the SD of a step in the item's units."
+            )
+        if len(self.proposal_sd) > MOST_PROPOSALS:
+            raise fault_at("proposal_sd", f"too many values. Give at most {MOST_PROPOSALS}.")
+        return self
+
+    @property
+    def proposals(self) -> list[float]:
+        return sorted(set(self.proposal_sd))
+
+
+class AnchoringData(AnchoringModel):
+    estimates: TableFile = Field(description="A row per answer, or per group.")
+    beliefs: TableFile | None = Field(
+        default=None,
+        description="A row per item. Without it, beliefs come from the rows with no anchor.",
+    )
+
+    @model_validator(mode="after")
+    def _check_belief_sd(self) -> Self:
+        if self.belief_sd is not None and self.beliefs is None:
+            raise fault_at("belief_sd", "it completes a `beliefs` table. Give one, or remove it.")
+        return self
+
+
+class AnchoringFit(AnchoringData):
+    resamples: int = Field(
+        default=1000, ge=200, le=100_000, description="Bootstrap resamples behind each interval."
+    )
+
+
+class AnchoringAnswers(SingleAnswers, AnchoringData):
+    """What the fit to single answers needs."""
+
+
+class AnchoringDisplay(AnchoringModel, Provenance):
+    """What the figures and the summary need to know."""
+
+
+class AnchoringStudy(AnchoringAnswers, AnchoringFit, AnchoringDisplay):
+    """The cost of thinking in each condition of an anchoring experiment, against rival models."""
+
+    kind: Literal["anchoring"] = Field(description="The kind of study.")

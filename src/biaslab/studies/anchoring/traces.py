@@ -1,0 +1,127 @@
+"""Each chain of an experiment, iteration by iteration."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Floats, Ints
+from biaslab.chains import gaussian
+from biaslab.chains.distribution import Distributions
+from biaslab.chains.exact import evolve
+from biaslab.chains.kernel import Kernel
+from biaslab.errors import InputError
+from biaslab.studies.anchoring.experiment import Experiment, Statistic
+from biaslab.studies.anchoring.scales import floats
+
+_MOST_MEDIANS = 120
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Standardised chains until convergence, as (chain, iteration) arrays."""
+
+    mean: Floats
+    error: Floats
+    predicted: Floats
+    """The statistic that the experiment compares."""
+
+
+def standard_curves(
+    distances: Floats, step: float, statistic: Statistic, spreads: Floats
+) -> Curves:
+    traces = gaussian.standard_traces(distances, step)
+    length = traces.mean.shape[1]
+    if statistic == "mean":
+        predicted = traces.mean
+    elif statistic == "median" and len(distances) > _MOST_MEDIANS:
+        predicted = _interpolated_medians(distances, step, length)
+    else:
+        states = islice(evolve(kernel_for(distances, step, statistic, spreads), distances), length)
+        predicted = np.stack([summarise(q, statistic, spreads) for q in states], axis=1)
+    return Curves(traces.mean, traces.error, predicted)
+
+
+def kernel_for(distances: Floats, step: float, statistic: Statistic, spreads: Floats) -> Kernel:
+    # An arithmetic mean weighs the upper tail, whose peak lies `spread` SDs out.
+    margin = float(spreads.max()) if statistic == "log_mean" else 0.0
+    return gaussian.standard_kernel(float(np.abs(distances).max()), step, margin)
+
+
+def summarise(answers: Distributions, statistic: Statistic, spreads: Floats) -> Floats:
+    if statistic == "log_mean":
+        return answers.log_mean_exp(spreads)
+    return answers.quantile(0.5) if statistic == "median" else answers.mean()
+
+
+def _interpolated_medians(distances: Floats, step: float, length: int) -> Floats:
+    far = np.abs(distances)
+    knots = np.expm1(np.linspace(np.log1p(far.min()), np.log1p(far.max()), _MOST_MEDIANS))
+    states = islice(gaussian.standard_distributions(knots, step), length)
+    medians = [np.interp(far, knots, q.quantile(0.5)) for q in states]
+    return np.asarray(np.sign(distances)[:, None] * np.stack(medians, axis=1))
+
+
+def by_step(experiment: Experiment, proposal_sd: float) -> Iterator[tuple[float, Ints]]:
+    """Each step size, in belief SDs, with the chains that share it and so share a kernel."""
+    steps = proposal_sd / floats(experiment.chains["unit"])
+    for step in np.unique(steps).tolist():
+        members = np.flatnonzero(steps == step)
+        _check_size(experiment, members, step)
+        yield step, members
+
+
+def _check_size(experiment: Experiment, members: Ints, step: float) -> None:
+    chains = experiment.chains.iloc[members]
+    farthest = chains.iloc[int(np.argmax(chains["distance"].abs()))]
+    try:
+        gaussian.check_size(abs(farthest["distance"]), step)
+    except InputError as error:
+        raise InputError(
+            f"{experiment.rows['source'].iloc[0]}, item {farthest['item']!r}, anchor "
+            f"{farthest['anchor']:.10g}: {error} Sizes and counts may need `scale: log`."
+        ) from None
+
+
+def trace_table(experiment: Experiment) -> pd.DataFrame:
+    """As `traces.csv`. `bias` and `error` are in cost units, `predicted` in the item's."""
+    parts = [
+        _traces_of(experiment, members, step).assign(proposal_sd=proposal_sd)
+        for proposal_sd in experiment.model.proposals
+        for step, members in by_step(experiment, proposal_sd)
+    ]
+    keys = ["proposal_sd", "chain", "item", "anchor", "iteration"]
+    table = pd.concat(parts).sort_values(["proposal_sd", "chain", "iteration"], ignore_index=True)
+    return table[[*keys, "bias", "error", "predicted", "at_anchor"]]
+
+
+def _traces_of(experiment: Experiment, members: Ints, step: float) -> pd.DataFrame:
+    chains = experiment.chains.iloc[members]
+    distances, unit = floats(chains["distance"]), floats(chains["unit"])[:, None]
+    curves = standard_curves(distances, step, experiment.statistic, floats(chains["spread"]))
+    iterations = np.arange(curves.mean.shape[1])
+    chain = np.repeat(members, len(iterations))
+    with np.errstate(under="ignore"):
+        at_anchor = gaussian.stay_probability(distances, step)[:, None] ** iterations
+    return pd.DataFrame(
+        {
+            "chain": chain,
+            "item": experiment.chains["item"].to_numpy()[chain],
+            "anchor": floats(experiment.chains["anchor"])[chain],
+            "iteration": np.tile(iterations, len(members)),
+            "bias": (unit * np.abs(curves.mean)).ravel(),
+            "error": (unit * curves.error).ravel(),
+            "predicted": experiment.in_item_units(curves.predicted.ravel(), chain),
+            "at_anchor": at_anchor.ravel(),
+        }
+    )
+
+
+def by_chain(chain: Ints, values: Floats) -> Floats:
+    """A long column, sorted by chain, as a row per chain. Short rows repeat their last value."""
+    counts = np.bincount(chain)
+    starts = np.cumsum(counts) - counts
+    offsets = np.minimum(np.arange(counts.max()), counts[:, None] - 1)
+    return floats(values[starts[:, None] + offsets])

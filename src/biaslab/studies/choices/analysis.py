@@ -1,0 +1,115 @@
+"""The steps that make each person's tables in a `choices` study."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from biaslab.errors import InputError
+from biaslab.studies.choices.account import account_table
+from biaslab.studies.choices.files import fit_arrays, load_tasks, load_trials, read_fit
+from biaslab.studies.choices.fit import fit_model
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.parameters import (
+    FEW_PEOPLE,
+    joint_table,
+    marginal_table,
+    parameter_table,
+)
+from biaslab.studies.choices.results import (
+    comparison_table,
+    held_out_table,
+    probability_table,
+    series_table,
+)
+from biaslab.studies.choices.settings import ChoiceExport, ModelFit, Reporting, Simulating
+from biaslab.studies.choices.simulated import casts, choices_table
+from biaslab.studies.choices.simulated_settings import Simulation
+from biaslab.studies.choices.trends import trend_table
+from biaslab.studies.job import Job, stacked
+from biaslab.tables.rows import EVERYONE
+
+
+def simulate_choices(job: Job) -> None:
+    """Simulates a study's choices from the agents that its config names."""
+    settings = job.settings(Simulating)
+    simulation, tasks = settings.choices, load_tasks(settings, {})
+    assert isinstance(simulation, Simulation)
+    played = tasks.by_condition or {EVERYONE: tasks.usual}
+    if fault := simulation.find_task_fault(list(played.values())):
+        raise InputError(": ".join(fault))
+    job.write("simulated_choices", choices_table(simulation, played, job.rng, settings.size_limit))
+    truth = [cast.true_values() for cast in casts(simulation, job.rng)]
+    job.write("simulated_agents", pd.concat(truth))
+
+
+def agent_likelihoods(job: Job) -> None:
+    """Scores one model on one share of a study's people."""
+    settings = job.settings(ModelFit)
+    hypotheses, part = Hypotheses(settings.model), int(job.wildcards["part"])
+    share = f" (job {part} of {settings.jobs})" if settings.jobs > 1 else ""
+    progress = partial(job.progress, f"hypotheses of {settings.name!r}{share}")
+    fits = []
+    for trials in load_trials(job, settings):
+        rows = trials.share(part - 1, settings.jobs)
+        if rows.start == rows.stop:
+            break
+        try:
+            fits.append(fit_model(hypotheses, trials, settings, rows, progress))
+        except InputError as error:
+            raise InputError(f"model {settings.name!r}: {error}") from None
+    job.write("fits", fit_arrays(fits))
+
+
+def posterior_series(job: Job) -> None:
+    """Turns the models' fits into each person's series, parameters and model comparison."""
+    settings = job.settings(Reporting)
+    models = {name: Hypotheses(model) for name, model in settings.whole_models().items()}
+    parts = defaultdict(list)
+    for at, variation in enumerate(settings.variations()):
+        for name, table in _tables(job, models, at, settings):
+            parts[name].append(table.assign(**variation))
+    for name, tables in parts.items():
+        job.write(name, stacked(tables))
+
+
+def _tables(
+    job: Job, models: dict[str, Hypotheses], variation: int, settings: Reporting
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    names = list(models)
+    fits = {name: read_fit(job, names, name, variation, likelihoods=False) for name in names}
+    series = series_table(fits, models)
+    yield "series", series
+    yield "trends", trend_table(series, only_last=bool(settings.vary))
+    yield "comparison", comparison_table(fits)
+    yield "held_out", held_out_table(fits)
+    for name, model in models.items():
+        fit = read_fit(job, names, name, variation)
+        people, log_likelihood = fit.people, fit.by_person(fit.log_likelihood)
+        shown = slice(None if len(people) <= FEW_PEOPLE else 0)
+        tables = {
+            "parameters": parameter_table(model, people, log_likelihood, settings.credible_level),
+            "marginals": marginal_table(model, people[shown], log_likelihood[shown]),
+            "joint": joint_table(model, people[shown], log_likelihood[shown]),
+        }
+        for output, table in tables.items():
+            table.insert(1, "model", name)
+            yield output, table
+
+
+def choice_probabilities(job: Job) -> None:
+    """Exports the probability of every observed choice, and an account of the data."""
+    settings = job.settings(ChoiceExport)
+    names = list(settings.models)
+    probabilities, accounts = [], []
+    for at, (variation, trials) in enumerate(
+        zip(settings.variations(), load_trials(job, settings), strict=True)
+    ):
+        own = {
+            name: read_fit(job, names, name, at, likelihoods=False).probability for name in names
+        }
+        probabilities.append(probability_table(own, trials).assign(**variation))
+        accounts.append(account_table(trials).assign(**variation))
+    job.write("choice_probabilities", stacked(probabilities))
+    job.write("observations", stacked(accounts))

@@ -1,0 +1,69 @@
+"""Behaviour simulated from the posterior, drawn over the real behaviour."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from biaslab.report.labels import DASHES, notice, wrapped
+from biaslab.report.style import colors, legend, panels
+from biaslab.studies.choices.figures.group import MOST_CONDITIONS, POOLED
+
+_LABELS = {
+    "worked_on_day": "Share of tasks done on the day",
+    "worked_by_day": "Share of tasks done by the day",
+    "stayed_after_win": "Share of stays after a win",
+    "stayed_after_loss": "Share of stays after a loss",
+    "won": "Share of pulls that win",
+}
+_MOST_ACTIONS = 9
+
+
+def behaviour(table: pd.DataFrame, models: Sequence[str], level: float) -> Figure:
+    if table.empty:
+        return notice("No model could be simulated, or no episode is complete.")
+    commonest = table.groupby("measure")["observed"].sum().nlargest(_MOST_ACTIONS).index
+    measures = [name for name in _LABELS if name in commonest] or sorted(commonest)
+    conditions = [name for name in table["condition"].unique() if name != POOLED]
+    if not 1 < len(conditions) <= MOST_CONDITIONS or len(measures) > 4:
+        conditions = [POOLED]
+    cells = [(condition, measure) for condition in conditions for measure in measures]
+    columns = len(measures) if len(measures) <= 4 else 3
+    size = (max(2.9, 7.2 / columns), 2.5 + 0.6 / len(conditions))
+    figure, all_axes = panels(math.ceil(len(cells) / columns), columns, size)
+    keys: dict[str | None, Artist] = {}
+    for axes, (condition, measure) in zip(all_axes, cells, strict=False):
+        rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
+        keys |= _panel(axes, rows, models)
+        chosen = f"Share choosing {wrapped(measure.removeprefix('chose_'))}"
+        axes.set(ylabel=_LABELS.get(measure, chosen), title=wrapped(condition, 36))
+        is_timing = measure.startswith("worked")
+        axes.set_xlabel("Days after the deadline" if is_timing else "Step of the episode, from 0")
+    for axes in all_axes[len(cells) :]:
+        axes.set_visible(False)
+    labels = [f"Observed ({level * 100:g}% interval)" if m is None else wrapped(m) for m in keys]
+    legend(figure, list(keys.values()), labels, below=True)
+    return figure
+
+
+def _panel(axes: Axes, rows: pd.DataFrame, models: Sequence[str]) -> dict[str | None, Artist]:
+    real = rows.drop_duplicates("step")
+    axes.vlines(real["step"], real["low"], real["high"], color="k", lw=0.7, alpha=0.6, zorder=3)
+    keys: dict[str | None, Artist] = {}
+    (keys[None],) = axes.plot(real["step"], real["observed"], "ko", ms=2.8, zorder=4)
+    for index, (model, color) in enumerate(zip(models, colors(len(models)), strict=True)):
+        if len(own := rows[rows["model"] == model]):
+            (keys[model],) = axes.plot(
+                own["step"],
+                own["simulated"],
+                color=color,
+                ls=DASHES[index % len(DASHES)],
+                lw=1.3,
+                marker="_" if len(own) == 1 else "",
+            )
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    return keys

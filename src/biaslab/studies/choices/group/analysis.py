@@ -1,0 +1,63 @@
+"""The step that makes the group's tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from zlib import crc32
+
+import pandas as pd
+
+from biaslab.arrays import Floats
+from biaslab.errors import InputError
+from biaslab.inference.posterior import log_sum_exp
+from biaslab.studies.choices.files import load_trials, read_fit
+from biaslab.studies.choices.group import behaviour, populations
+from biaslab.studies.choices.group.models import pair_table, selection_table
+from biaslab.studies.choices.group.samples import labelled, samples
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.settings import GroupLevel
+from biaslab.studies.choices.trials import Trials
+from biaslab.studies.job import Job, stacked
+
+_MAY_BE_EMPTY = populations.COLUMNS | {
+    "behaviour": behaviour.COLUMNS,
+    "not_simulated": ("model", "reason"),
+}
+
+
+def group_level(job: Job) -> None:
+    """The group tables of a `choices` study."""
+    settings = job.settings(GroupLevel)
+    parts = defaultdict(list)
+    for name, columns in _MAY_BE_EMPTY.items():
+        parts[name].append(pd.DataFrame(columns=[*columns, *settings.vary]))
+    for at, trials in enumerate(load_trials(job, settings)):
+        for name, table in _tables(job, settings, trials, at):
+            parts[name].append(table.assign(**settings.variations()[at]))
+    for name, tables in parts.items():
+        job.write(name, stacked(tables))
+
+
+def _tables(
+    job: Job, settings: GroupLevel, trials: Trials, variation: int
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    names, level = list(settings.models), settings.credible_level
+    real = behaviour.Behaviour(trials, level)
+    evidence: dict[str, dict[str, Floats]] = defaultdict(dict)
+    for done, (name, model) in enumerate(settings.whole_models().items()):
+        job.progress("populations of models", done, len(names))
+        hypotheses, fit = Hypotheses(model), read_fit(job, names, name, variation)
+        for condition, _, log_likelihood in samples(fit):
+            evidence[condition][name] = log_sum_exp(hypotheses.grid.log_prior + log_likelihood)
+        yield from populations.population_tables(name, hypotheses, fit, trials, level)
+        # Seeded by its name, a model's simulation does not change with the other models.
+        rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes
+        try:
+            yield (
+                "behaviour",
+                real.beside(name, hypotheses, fit, episodes, rng, settings.size_limit),
+            )
+        except InputError as error:
+            yield "not_simulated", pd.DataFrame({"model": [name], "reason": [str(error)]})
+    for condition, logs in evidence.items():
+        yield "group_models", labelled(selection_table(logs, level, job.seed), condition=condition)
+        yield "model_pairs", labelled(pair_table(logs), condition=condition)

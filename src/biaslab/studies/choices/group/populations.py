@@ -1,0 +1,162 @@
+"""One model's population in each condition, its people's shrunk estimates, and the differences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Bools, Floats
+from biaslab.inference.contrasts import PopulationMean, difference
+from biaslab.inference.marginals import summarise
+from biaslab.inference.population import Population, fit_population
+from biaslab.studies.choices.fit import Fit, Labels
+from biaslab.studies.choices.group.samples import POOLED, Sample, labelled, samples
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.parameters import parameter_table
+from biaslab.studies.choices.trials import Trials
+
+UNDETERMINED_SHARE = 0.8
+"""An interval that spans this much of what the grid allows says next to nothing."""
+
+COLUMNS = {
+    "population": (
+        *("condition", "model", "parameter", "people", "prior_mean", "mean", "low", "high"),
+        *("undetermined", "at_edge", "too_coarse"),
+    ),
+    "population_weights": ("condition", "model", "parameter", "value", "prior", "probability"),
+    "shrunk": (
+        *("condition", "model", "participant", "parameter", "mean", "sd", "median", "low", "high"),
+        "unshrunk_mean",
+    ),
+    "condition_differences": (
+        *("model", "parameter", "first", "second", "difference", "low", "high", "people_in_both"),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class _Estimates:
+    people: Labels
+    means: dict[str, PopulationMean]
+
+
+def population_tables(
+    model: str, hypotheses: Hypotheses, fit: Fit, trials: Trials, level: float
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Parts of the tables in `COLUMNS`. It takes two people whom the model allows."""
+    if not hypotheses.free:
+        return
+    log_prior, by_condition = hypotheses.grid.log_prior, {}
+    biased = np.zeros(hypotheses.grid.size, dtype=bool)
+    if hypotheses.model.rule == "planner":
+        biased = hypotheses.is_biased(trials.horizon, trials.learns)
+    for sample in samples(fit):
+        population = fit_population(hypotheses.grid, sample.log_likelihood)
+        if population.counts.sum() < 2:
+            continue
+        means = _means(hypotheses, population, biased)
+        if sample.condition != POOLED:
+            by_condition[sample.condition] = _Estimates(sample.people, means)
+        tables = {
+            "population": _mean_table(hypotheses, population, means, biased, level),
+            "population_weights": _weight_table(hypotheses, np.exp(population.log_weights)),
+            "shrunk": _shrunk_table(hypotheses, sample, population.log_tilt(log_prior), level),
+        }
+        for name, table in tables.items():
+            yield name, labelled(table, condition=sample.condition, model=model)[[*COLUMNS[name]]]
+    yield "condition_differences", labelled(_difference_table(by_condition, level), model=model)
+
+
+def _quantities(hypotheses: Hypotheses, biased: Bools, weights: Floats) -> dict[str, Floats]:
+    """Finite values per hypothesis, whose means under `weights` are the ones to report."""
+    values = {}
+    for name in hypotheses.free:
+        column = hypotheses.column(name)
+        finite = np.isfinite(column)
+        if finite.all():
+            values[name] = column
+        elif (share := weights @ finite) > 0:
+            # A ratio of two means, linearised so that it has the right value and variance.
+            ratio = weights[finite] @ column[finite] / share
+            if np.ptp(column[finite]) > 0:
+                values[f"{name}_if_finite"] = ratio + np.where(finite, column - ratio, 0.0) / share
+            values[f"p_{name}_finite"] = finite.astype(float)
+    if biased.any() and not biased.all():
+        values["p_biased"] = biased.astype(float)
+    return values
+
+
+def _means(
+    hypotheses: Hypotheses, population: Population, biased: Bools
+) -> dict[str, PopulationMean]:
+    quantities = _quantities(hypotheses, biased, np.exp(population.log_weights))
+    means = {name: population.mean(values) for name, values in quantities.items()}
+    for name in hypotheses.free:
+        if (key := f"{name}_if_finite") in means:
+            values = hypotheses.parameters[name].values
+            means[key] = replace(means[key], limits=(values.min(), values[values < np.inf].max()))
+    return means
+
+
+def _mean_table(
+    hypotheses: Hypotheses,
+    population: Population,
+    means: dict[str, PopulationMean],
+    biased: Bools,
+    level: float,
+) -> pd.DataFrame:
+    prior, weights = np.exp(hypotheses.grid.log_prior), np.exp(population.log_weights)
+    under_prior, rows = _quantities(hypotheses, biased, prior), []
+    for name, mean in means.items():
+        low, high = mean.interval(level)
+        undetermined = high - low > UNDETERMINED_SHARE * np.ptp(mean.limits)
+        estimates = (prior @ under_prior[name], mean.value, low, high)
+        rows.append(
+            (
+                name,
+                int(mean.people),
+                *estimates,
+                undetermined,
+                *_grid_flags(hypotheses, weights, name),
+            )
+        )
+    return pd.DataFrame(rows, columns=COLUMNS["population"][2:])
+
+
+def _grid_flags(hypotheses: Hypotheses, weights: Floats, name: str) -> tuple[bool, bool]:
+    name = name if name in hypotheses.free else name.removesuffix("_if_finite")
+    if name not in hypotheses.free:
+        return False, False
+    limits = hypotheses.parameters[name].limits
+    summary = summarise(*hypotheses.marginal(weights, name), limits=limits)
+    return bool(summary.at_edge), bool(summary.too_coarse)
+
+
+def _weight_table(hypotheses: Hypotheses, weights: Floats) -> pd.DataFrame:
+    parts = []
+    for name in hypotheses.free:
+        axis, marginal = hypotheses.marginal(weights, name)
+        columns = {"value": axis.values, "prior": axis.weights, "probability": marginal}
+        parts.append(pd.DataFrame({"parameter": name, **columns}))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _shrunk_table(
+    hypotheses: Hypotheses, sample: Sample, log_tilt: Floats, level: float
+) -> pd.DataFrame:
+    alone = parameter_table(hypotheses, sample.people, sample.log_likelihood, level)
+    shrunk = parameter_table(hypotheses, sample.people, sample.log_likelihood + log_tilt, level)
+    return shrunk.assign(unshrunk_mean=alone["mean"])
+
+
+def _difference_table(by_condition: dict[str, _Estimates], level: float) -> pd.DataFrame:
+    rows = []
+    for (first, one), (second, other) in combinations(by_condition.items(), 2):
+        _, here, there = np.intersect1d(one.people, other.people, return_indices=True)
+        for name in (name for name in one.means if name in other.means):
+            means = one.means[name], other.means[name]
+            in_both = int(means[0].counts[here] @ means[1].counts[there])
+            rows.append((name, first, second, *difference(*means, (here, there), level), in_both))
+    return pd.DataFrame(rows, columns=COLUMNS["condition_differences"][1:])

@@ -1,0 +1,51 @@
+"""The joint posterior of the two bounds, and the exploration that it implies."""
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Floats
+from biaslab.planning.planner import Planner
+from biaslab.planning.task import Task
+from biaslab.planning.walk import walk_choices
+from biaslab.studies.choices.hypotheses import BOUNDS, Hypotheses
+
+PROBE_REWARDS = ("1", "1", "0")
+"""Two wins and a loss make the first arm look a little better than an untried one."""
+
+_CELLS_AT_ONCE = 2**22
+
+
+def bound_table(hypotheses: Hypotheses, posteriors: dict[str, Floats]) -> pd.DataFrame:
+    pairs = pd.DataFrame({name: hypotheses.column(name) for name in BOUNDS})
+    pairs["prior"] = np.exp(hypotheses.grid.log_prior)
+    parts = {
+        name: pairs.assign(probability=posterior).groupby(list(BOUNDS)).sum()
+        for name, posterior in posteriors.items()
+    }
+    return pd.concat(parts, names=["participant"]).reset_index()
+
+
+def exploration_table(
+    hypotheses: Hypotheses, posteriors: dict[str, Floats], task: Task, horizon: int, size_limit: int
+) -> pd.DataFrame:
+    """The posterior mean chance of leaving the probe's arm, by pulls left and before habits."""
+    seen = len(PROBE_REWARDS)
+    left = np.arange(1, max(horizon - seen, 1) + 1)
+    episode = np.repeat(left, seen + 1)
+    outcomes = [*PROBE_REWARDS, ""] * len(left)
+    walk = walk_choices(task, episode, [task.actions[0]] * len(episode), outcomes, episode + seen)
+    planner = Planner(walk.situations, walk.chosen[seen :: seen + 1], size_limit)
+    run = hypotheses.habits_per_policy
+    weights = np.array([own.reshape(-1, run).sum(axis=1) for own in posteriors.values()])
+    chances, width = np.zeros((len(weights), len(left))), _CELLS_AT_ONCE // len(left)
+    for first in range(0, weights.shape[1], width):
+        some = np.arange(first, min(first + width, weights.shape[1]))
+        stay = planner.log_probabilities(hypotheses.agents(task, some * run, size_limit))
+        chances -= weights[:, some] @ np.expm1(stay).T
+    return pd.DataFrame(
+        {
+            "participant": np.repeat(list(posteriors), len(left)),
+            "pulls_left": np.tile(left, len(posteriors)),
+            "probability": chances.ravel(),
+        }
+    )

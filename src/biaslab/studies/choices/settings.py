@@ -1,0 +1,256 @@
+"""Settings of a `choices` study: a task, models of who acts in it, and what people chose."""
+
+import hashlib
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from biaslab.errors import InputError, listed, suggest
+from biaslab.models.checks import find_fault, find_task_fault
+from biaslab.models.settings import Model, Priors
+from biaslab.planning.size import DEFAULT_SIZE_LIMIT
+from biaslab.settings.base import Count, Finite, Positive, Provenance, Settings, fault_at
+from biaslab.settings.files import Texts
+from biaslab.settings.messages import validated
+from biaslab.settings.priors import Several
+from biaslab.studies.choices.group.settings import Grouping
+from biaslab.studies.choices.simulated_settings import ChoiceSource, Simulation
+from biaslab.tasks.settings import AnyTask, BuiltInTask, TaskSettings
+
+Variation = Mapping[str, int]
+"""One value of each task setting in `vary`."""
+
+MOST_VARIATIONS = 1000
+ROWS_FOR_THE_GRID = 20
+"""A grid's own columns take about as much memory as the likelihoods of this many people."""
+_VARIABLE = ("deadline", "late_days", "horizon")
+
+
+class ChoiceTasks(Settings):
+    task: TaskSettings = Field(description="`{name: ...}` or `{table, start, horizon}`.")
+    task_by_condition: dict[str, dict[str, JsonValue]] = Field(
+        default={},
+        description="Task settings that differ in a condition: `{rich: {prior: [4, 2]}}`.",
+    )
+    vary: dict[str, Several[Annotated[int, Field(ge=0)]]] = Field(
+        default={},
+        description="Repeat the study for each value of `horizon`, `deadline` or `late_days`.",
+    )
+
+    def variations(self) -> list[Variation]:
+        """Every combination of the values in `vary`. Without any, there is one, and it is empty."""
+        values = [dict.fromkeys(values) for values in self.vary.values()]
+        return [dict(zip(self.vary, one, strict=True)) for one in itertools.product(*values)]
+
+    def task_of(self, variation: Variation, condition: str | None = None) -> AnyTask:
+        changes = {**self.task_by_condition.get(condition or "", {}), **variation}
+        if not changes:
+            return self.task
+        return validated(type(self.task), {**self.task.model_dump(), **changes})
+
+    @model_validator(mode="after")
+    def _check_changes_to_the_task(self) -> Self:
+        variable = [key for key in _VARIABLE if key in type(self.task).model_fields]
+        for key in self.vary:
+            if key not in variable:
+                raise fault_at(f"vary.{key}", f"this cannot vary here. {suggest(key, variable)}")
+        if (count := math.prod(map(len, self.vary.values()))) > MOST_VARIATIONS:
+            raise fault_at("vary", f"{count:,} combinations. Use at most {MOST_VARIATIONS:,}.")
+        for variation in self.variations():
+            self._check_task("vary", variation, None)
+        for condition, changes in self.task_by_condition.items():
+            key = f"task_by_condition.{condition}"
+            if both := changes.keys() & self.vary.keys():
+                raise fault_at(key, f"`vary` sets {listed(both)} too. Keep one of the two.")
+            self._check_task(key, {}, condition)
+        return self
+
+    def _check_task(self, key: str, variation: Variation, condition: str | None) -> None:
+        try:
+            self.task_of(variation, condition)
+        except InputError as error:
+            inner = re.fullmatch(r"([\w.]+): (.*)", str(error), re.DOTALL)
+            where, message = (f"{key}.{inner[1]}", inner[2]) if inner else (key, str(error))
+            raise fault_at(where, message) from None
+
+
+class ChoiceModels(Settings):
+    priors: Priors = Field(default=Priors(), description="Priors that the models share.")
+    models: dict[str, Model] = Field(
+        default={"agent": Model()},
+        min_length=1,
+        description="The models to compare, by name. Each replaces some priors, or the `rule`.",
+    )
+
+    def whole_models(self) -> dict[str, Model]:
+        return {name: model.over(self.priors) for name, model in self.models.items()}
+
+    def key_of(self, name: str, inner: str) -> str:
+        """Where the config sets this prior for this model, or would."""
+        parameter, _, feature = inner.partition(".")
+        own, shared = (getattr(p, parameter, None) for p in (self.models[name], self.priors))
+        if feature:
+            own, shared = (own or {}).get(feature), (shared or {}).get(feature)
+        is_shared = (shared and not own) or "models" not in self.model_fields_set
+        return f"priors.{inner}" if is_shared else f"models.{name}.{inner}"
+
+
+class Limits(Settings):
+    size_limit: Count = Field(
+        default=DEFAULT_SIZE_LIMIT, description="The most imagined outcomes in one agent's plan."
+    )
+    likelihood_limit: Positive = Field(
+        default=1e8,
+        description="The most likelihoods that a model keeps, of 8 bytes: people × hypotheses.",
+    )
+    work_limit: Positive = Field(
+        default=1e11,
+        description="The most work for a model: (choices + imagined outcomes) × hypotheses.",
+    )
+
+
+class ChoicesDesign(ChoiceTasks, ChoiceModels, Limits):
+    """All that is known before there are data."""
+
+    @model_validator(mode="after")
+    def _check_models(self) -> Self:
+        specs = [
+            self.task_of(variation, condition)
+            for variation in self.variations()
+            for condition in (None, *self.task_by_condition)
+        ]
+        tasks = [spec.build() for spec in specs if isinstance(spec, BuiltInTask)]
+        for name, model in self.whole_models().items():
+            if not name.strip():
+                raise fault_at("models", "a model has no name. Give it one.")
+            faults = itertools.chain(
+                [find_fault(model)], (find_task_fault(model, t) for t in tasks)
+            )
+            if fault := next(filter(None, faults), None):
+                raise fault_at(self.key_of(name, fault[0]), fault[1])
+            if model.size > (most := self.likelihood_limit / (1 + ROWS_FOR_THE_GRID)):
+                raise fault_at(
+                    f"models.{name}" if "models" in self.model_fields_set else "priors",
+                    f"{model.size:,} hypotheses are more than the {most:,.0f} that fit in "
+                    "`likelihood_limit`. Give the priors fewer values, or raise that limit.",
+                )
+        return self
+
+
+class ChoiceData(ChoiceTasks):
+    choices: ChoiceSource = Field(
+        description="A row per action, or per assignment with its `day`; or `{simulate: ...}`."
+    )
+    actions: dict[str, Texts] = Field(
+        default={}, description="The task's name for an action, and the file's: `{arm0: left}`."
+    )
+    start: date | Finite | None = Field(
+        default=None, description="Day 0 of all submissions, if the file has no `start` column."
+    )
+
+    @model_validator(mode="after")
+    def _check_actions(self) -> Self:
+        known = self.task.build().actions if isinstance(self.task, BuiltInTask) else self.actions
+        meanings: dict[str, str] = {}
+        for action, labels in self.actions.items():
+            key = f"actions.{action}"
+            if action not in known:
+                raise fault_at(key, f"the task has no such action. {suggest(action, known)}")
+            for label in labels:
+                if meanings.setdefault(label, action) != action:
+                    raise fault_at(key, f"{label!r} also means {meanings[label]!r}. Keep one.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_simulation(self) -> Self:
+        if not isinstance(self.choices, Simulation):
+            return self
+        for key in ("vary", "actions", "start"):
+            if getattr(self, key) not in (None, {}):
+                raise fault_at(key, "this is for choices from a file, not simulated. Remove it.")
+        specs = [self.task_of({}, condition) for condition in self.task_by_condition]
+        if fault := self.choices.find_fault(specs or [self.task]):
+            raise fault_at(*fault)
+        return self
+
+
+class Simulating(ChoiceData, Limits):
+    """What it takes to simulate the choices."""
+
+
+SeriesEvery = Literal["choice", "episode", "participant"]
+
+
+class Fitting(Limits):
+    series_every: SeriesEvery | None = Field(
+        default=None,
+        description="When series.csv gets a row. Default: the finest with at most 20,000 of them.",
+    )
+    jobs: Count = Field(
+        default=1, le=1000, description="Split the people over this many jobs for each model."
+    )
+
+
+class ModelFit(ChoiceData, Fitting):
+    """What fitting one model needs, so that no change to another model refits it."""
+
+    name: str = Field(description="The model's name.")
+    model: Model = Field(description="The model, with the shared priors filled in.")
+
+
+class ChoiceExport(ChoiceData, ChoiceModels):
+    """What it takes to set the models' fits beside the choices."""
+
+
+class Intervals(Settings):
+    credible_level: Annotated[Finite, Field(gt=0, lt=1)] = Field(
+        default=0.95, description="The least posterior mass inside a credible interval."
+    )
+
+
+class Reporting(ChoiceTasks, ChoiceModels, Intervals):
+    """What it takes to turn the models' fits into tables."""
+
+
+class Presentation(Intervals, Provenance):
+    """What the figures say besides their tables."""
+
+
+class GroupLevel(ChoiceExport, Limits, Intervals, Grouping):
+    """What it takes to go from the people's fits to the group."""
+
+
+class GroupFigures(ChoiceTasks, Presentation):
+    """What the group's figures say besides their tables."""
+
+
+class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures):
+    """Which preferences, beliefs and biases explain people's choices in a task."""
+
+    kind: Literal["choices"] = Field(description="The kind of study.")
+
+    @model_validator(mode="after")
+    def _label_simulated(self) -> Self:
+        if isinstance(self.choices, Simulation):
+            object.__setattr__(self, "simulated", True)
+        return self
+
+    def model_files(self) -> dict[str, str]:
+        """Each model's name, by the stem of its files."""
+        return {file_stem(name): name for name in self.models}
+
+    def fit_of(self, name: str) -> ModelFit:
+        shared = {key: value for key, value in self if key in ModelFit.model_fields}
+        return ModelFit(name=name, model=self.whole_models()[name], **shared)
+
+
+def file_stem(name: str) -> str:
+    """The name itself if every file system keeps it apart from others, else a digest."""
+    if re.fullmatch(r"[a-z0-9_]{1,60}", name):
+        return name
+    return f"model-{hashlib.sha256(name.encode()).hexdigest()[:12]}"

@@ -1,0 +1,99 @@
+"""Participants drawn from named agents, and the choices that they make."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Ints
+from biaslab.inference.posterior import draw
+from biaslab.models.settings import Model
+from biaslab.planning.agent import Agent
+from biaslab.planning.checks import PARAMETER_RANGES
+from biaslab.planning.size import DEFAULT_SIZE_LIMIT
+from biaslab.planning.task import Task
+from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.simulated_settings import Episodes, Simulation
+from biaslab.studies.choices.simulation import simulate_choices
+
+Streams = Callable[..., np.random.Generator]
+"""Independent random numbers for different whole-number arguments."""
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The participants who play one agent, and the hypothesis that each drew from its priors."""
+
+    agent: str
+    hypotheses: Hypotheses
+    participants: list[str]
+    chosen: Ints
+
+    @classmethod
+    def drawn(cls, agent: str, model: Model, names: list[str], rng: np.random.Generator) -> "Cast":
+        hypotheses = Hypotheses(model)
+        chosen = draw(np.exp(hypotheses.grid.log_prior), rng, len(names))
+        return cls(agent, hypotheses, names, chosen)
+
+    def play(
+        self, task: Task, settings: Episodes, rng: np.random.Generator, size_limit: int
+    ) -> pd.DataFrame:
+        """A choices table, in which each participant's episodes count from 1."""
+        chosen = np.repeat(self.chosen, settings.episodes)
+        table = simulate_choices(
+            self.hypotheses, task, chosen, rng, settings.world, size_limit=size_limit
+        )
+        person, episode = np.divmod(table["episode"].to_numpy(), settings.episodes)
+        table.insert(0, "participant", np.array(self.participants, dtype=object)[person])
+        return table.assign(episode=episode + 1)
+
+    def planner(self, number: int, task: Task, size_limit: int = DEFAULT_SIZE_LIMIT) -> Agent:
+        """One participant of a planning model, without habits and with any chosen bound."""
+        one = self.hypotheses.agents(task, self.chosen[[number]], size_limit)
+        values = {name: float(getattr(one, name)[0]) for name in PARAMETER_RANGES}
+        return Agent(
+            dict(zip(task.features, np.ravel(one.utility).tolist(), strict=True)),
+            belief=dict(zip(task.worlds, one.beliefs[one.belief[0]].tolist(), strict=True)) or None,
+            sophisticated=bool(values.pop("sophisticated")),
+            **values,
+        )
+
+    def true_values(self) -> pd.DataFrame:
+        columns = self.hypotheses.columns(self.chosen)
+        return pd.DataFrame(
+            {
+                "participant": np.repeat(self.participants, len(columns)),
+                "agent": self.agent,
+                "parameter": list(columns) * len(self.participants),
+                "value": np.column_stack(list(columns.values())).ravel(),
+            }
+        )
+
+
+def casts(simulation: Simulation, streams: Streams) -> list[Cast]:
+    """Seeded by its name, an agent's draws do not change with the other agents."""
+    return [
+        Cast.drawn(name, model, simulation.names_of(name), streams(_code(name)))
+        for name, model in simulation.simulate.items()
+    ]
+
+
+def choices_table(
+    simulation: Simulation, tasks: Mapping[str, Task], streams: Streams, size_limit: int
+) -> pd.DataFrame:
+    """Everyone's episodes in the task of each condition, numbered through the conditions."""
+    parts = []
+    for cast in casts(simulation, streams):
+        for number, (condition, task) in enumerate(tasks.items()):
+            rng = streams(_code(cast.agent), _code(condition), 1)
+            table = cast.play(task, simulation, rng, size_limit)
+            table.insert(1, "condition", condition)
+            parts.append(table.assign(episode=table["episode"] + number * simulation.episodes))
+    table = pd.concat(parts, ignore_index=True)
+    return table.take(np.argsort(pd.factorize(table["participant"])[0], kind="stable"))
+
+
+def _code(name: str) -> int:
+    return crc32(name.encode())

@@ -1,0 +1,115 @@
+"""The steps of a `choices` study."""
+
+from biaslab.studies.choices.extras import Extras, is_gridworld, is_simulated, models_of_both_bounds
+from biaslab.studies.choices.settings import (
+    ChoiceExport,
+    ChoicesStudy,
+    GroupFigures,
+    GroupLevel,
+    Presentation,
+    Reporting,
+    Simulating,
+)
+from biaslab.studies.step import Step, each_job, summary_step
+
+_PEOPLE = ("series", "trends", "comparison", "parameters", "held_out", "marginals")
+_FITS = ("fits", "simulated_choices")
+
+STUDY = ChoicesStudy
+STEPS = [
+    Step(
+        "simulate_choices",
+        ".analysis:simulate_choices",
+        Simulating,
+        tables=["simulated_choices", "simulated_agents"],
+        when=is_simulated,
+        seeded=True,
+        mem_mb=4000,
+        minutes=60,
+    ),
+    Step(
+        "agent_likelihoods",
+        ".analysis:agent_likelihoods",
+        lambda study, wildcards: study.fit_of(study.model_files()[wildcards["model"]]),
+        reads=["simulated_choices"],
+        files={"fits": "likelihoods/{model}.{part}.npz"},
+        parts=lambda study: [
+            {"model": stem, **part} for stem in study.model_files() for part in each_job(study)
+        ],
+        mem_mb=2000,
+        minutes=120,
+    ),
+    Step(
+        "posterior_series",
+        ".analysis:posterior_series",
+        Reporting,
+        reads=["fits"],
+        tables=[*_PEOPLE, "joint"],
+        mem_mb=4000,
+        minutes=30,
+    ),
+    Step(
+        "choice_probabilities",
+        ".analysis:choice_probabilities",
+        ChoiceExport,
+        reads=_FITS,
+        tables=["choice_probabilities", "observations"],
+        mem_mb=4000,
+        minutes=30,
+    ),
+    Step(
+        "gridworld_paths",
+        ".walks.analysis:gridworld_paths",
+        Extras,
+        reads=_FITS,
+        tables=["map", "paths", "explanations"],
+        figures=["paths", "explanations"],
+        when=is_gridworld,
+        seeded=True,
+        mem_mb=4000,
+        minutes=30,
+    ),
+    Step(
+        "both_bounds",
+        ".myopia.analysis:both_bounds",
+        Extras,
+        reads=[*_FITS, "simulated_agents"],
+        tables=["bounds", "exploration"],
+        figures=["bounds"],
+        when=models_of_both_bounds,
+        mem_mb=4000,
+        minutes=30,
+    ),
+    Step(
+        "group_level",
+        ".group.analysis:group_level",
+        GroupLevel,
+        reads=_FITS,
+        tables=[
+            *("group_models", "model_pairs", "population", "population_weights", "shrunk"),
+            *("condition_differences", "behaviour", "not_simulated"),
+        ],
+        when=lambda study: study.group,
+        seeded=True,
+        mem_mb=4000,
+        minutes=60,
+    ),
+    Step(
+        "choice_figures",
+        ".figures.draw:choice_figures",
+        Presentation,
+        reads=_PEOPLE,
+        figures=["posterior_series", "model_probabilities", "parameters", "model_evidence"],
+        mem_mb=2000,
+    ),
+    Step(
+        "group_figures",
+        ".figures.draw:group_figures",
+        GroupFigures,
+        reads=["group_models", "population", "shrunk", "behaviour"],
+        figures=["group_models", "population", "behaviour"],
+        when=lambda study: study.group,
+        mem_mb=2000,
+    ),
+    summary_step("choices_summary", ChoicesStudy, ".page:write"),
+]

@@ -1,0 +1,89 @@
+"""The information that each candidate is expected to give, and which differences are real."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Floats
+from biaslab.inference.information import information_gain
+from biaslab.inference.posterior import model_probabilities
+from biaslab.studies.design.settings import MODEL, DesignStudy
+from biaslab.studies.simulated.batches import Share, batches_of, check_work
+from biaslab.studies.simulated.shares import Z_95
+from biaslab.studies.simulated.simulator import Fitted, Simulator
+
+_GAIN_COLUMNS = ["batch", "candidate", "model", "bits", "most_bits", "responses"]
+_ROUNDING = 1e-9
+
+
+def simulate_gains(
+    simulators: Mapping[str, Simulator], study: DesignStudy, seed: int, share: Share
+) -> pd.DataFrame:
+    """A row per simulation: the bits by which its posterior differs from the prior."""
+    total = study.simulation_count
+    work = sum(len(one.models) * one.work(total) for one in simulators.values())
+    check_work(work, study, "`simulations`, `candidates`")
+    batches = [
+        batch
+        for name, one in simulators.items()
+        for batch in batches_of(name, one.models, total, one.batch_size())
+    ]
+    parts = []
+    for number, batch in share.of(batches):
+        fitted = simulators[batch.purpose].run(batch.model, batch.count, batch.rng(seed))
+        values = (number, batch.purpose, batch.model, *gains(fitted, study.about), fitted.responses)
+        parts.append(pd.DataFrame(dict(zip(_GAIN_COLUMNS, values, strict=True))))
+    return pd.concat(parts) if parts else pd.DataFrame(columns=_GAIN_COLUMNS)
+
+
+def gains(fitted: Fitted, about: str) -> tuple[Floats, float]:
+    """Each simulation's gain, and the prior's entropy. Conditions are independent, so they add."""
+    if about == MODEL:
+        count = fitted.log_evidence.shape[1]
+        beliefs = [(np.full(count, 1 / count), model_probabilities(fitted.log_evidence))]
+    else:
+        beliefs = [(e.axis.weights, e.marginal) for e in fitted.estimates if e.parameter == about]
+    entropy = sum(prior[prior > 0] @ np.log2(1 / prior[prior > 0]) for prior, _ in beliefs)
+    return np.sum([information_gain(*belief) for belief in beliefs], axis=0), float(entropy)
+
+
+def information_table(simulated: pd.DataFrame, layout: pd.DataFrame) -> pd.DataFrame:
+    """As `information.csv`, best first. Each true model has its own, equal share of the rows."""
+    rows = simulated.sort_values("batch", kind="stable")
+    strata = rows.groupby(["candidate", "model"], sort=False)["bits"]
+    variances = (strata.var() / strata.size()).groupby("candidate", sort=False)
+    own = rows.groupby("candidate", sort=False)
+    table = pd.DataFrame(
+        {
+            "bits": own["bits"].mean(),
+            "se": variances.sum() ** 0.5 / variances.size(),
+            "most_bits": own["most_bits"].first(),
+            "trials": (layout["people"] * layout["trials"]).groupby(layout["candidate"]).sum(),
+            "responses": own["responses"].mean(),
+            "simulations": own.size(),
+        }
+    )
+    table = table.rename_axis("candidate").sort_values("bits", ascending=False, kind="stable")
+    bits, error = table["bits"], table["se"]
+    table.insert(2, "low", (bits - Z_95 * error).clip(lower=0))
+    table.insert(3, "high", (bits + Z_95 * error).clip(upper=table["most_bits"]))
+    table["ties_with_best"] = bits.iloc[0] - bits <= _margin(np.hypot(error, error.iloc[0]))
+    table = table.reset_index()
+    table.insert(0, "rank", np.arange(1, len(table) + 1))
+    return table
+
+
+def pair_table(information: pd.DataFrame) -> pd.DataFrame:
+    """As `candidate_pairs.csv`. Candidates are simulated independently."""
+    rows = [
+        (a["candidate"], b["candidate"], a["bits"] - b["bits"], np.hypot(a["se"], b["se"]))
+        for a, b in combinations(information.to_dict("records"), 2)
+    ]
+    table = pd.DataFrame(rows, columns=["first", "second", "difference", "se"])
+    return table.assign(told_apart=table["difference"] > _margin(table["se"].to_numpy(float)))
+
+
+def _margin(errors: Floats) -> Floats:
+    return Z_95 * errors + _ROUNDING

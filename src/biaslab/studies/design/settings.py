@@ -1,0 +1,76 @@
+"""Settings of a `design` study: which of several experiments would teach the most?"""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from biaslab.errors import suggest
+from biaslab.settings.base import Settings, fault_at
+from biaslab.studies.simulated.procedure import Procedure, Simulation, TaskChange
+from biaslab.studies.simulated.subjects import ChoicesSubject
+
+MODEL = "model"
+
+
+class DesignDisplay(Settings):
+    """What the figure says besides its table."""
+
+    about: str = Field(description="`model`, or the name of a parameter.")
+    is_anchoring: bool = Field(description="Whether the simulated study is of that kind.")
+
+
+class DesignStudy(Simulation):
+    """Ranks candidate experiments by the information that they are expected to give."""
+
+    kind: Literal["design"] = Field(description="The kind of study.")
+    about: str = Field(default=MODEL, description="`model`, or the name of a parameter.")
+    candidates: dict[str, Procedure] = Field(
+        default={},
+        max_length=200,
+        description="The experiments, by name. Default: one for each value of the study's `vary`.",
+    )
+
+    def procedures(self) -> dict[str, Procedure]:
+        """Each candidate, completed by the keys beside `candidates`."""
+        candidates, study = self.candidates, self.study
+        if isinstance(study, ChoicesSubject) and not (candidates or self.task or self.tasks):
+            candidates = _varied(study) if study.vary else {}
+        candidates = candidates or {"as planned": Procedure()}
+        return {name: candidate.over(self) for name, candidate in candidates.items()}
+
+    def display(self) -> DesignDisplay:
+        return DesignDisplay(about=self.about, is_anchoring=self.is_anchoring)
+
+    def simulated_models(self) -> list[str]:
+        """All the models, or the first in which the parameter is free."""
+        models = self.model_names()
+        if self.about == MODEL:
+            return models
+        return [name for name in models if self.about in self.study.free_parameters(name)][:1]
+
+    @model_validator(mode="after")
+    def _check_question(self) -> Self:
+        models = self.model_names()
+        free = dict.fromkeys(key for name in models for key in self.study.free_parameters(name))
+        if self.about == MODEL and len(models) < 2:
+            raise fault_at("about", "there is only one model. Add another, or name a parameter.")
+        if not self.simulated_models():
+            hint = suggest(self.about, [MODEL, *free])
+            raise fault_at("about", f"{self.about!r} is free in no model. {hint}")
+        for name, procedure in self.procedures().items():
+            if not name.strip():
+                raise fault_at("candidates", "a candidate has no name. Give it one.")
+            self.check_procedure(procedure, f"candidates.{name}." if self.candidates else "")
+        return self
+
+
+def _varied(study: ChoicesSubject) -> dict[str, Procedure]:
+    return {
+        ", ".join(f"{key} {value}" for key, value in variation.items()): Procedure(
+            tasks={
+                condition: TaskChange(task=study.task_of(variation, condition))
+                for condition in study.task_by_condition or [""]
+            }
+        )
+        for variation in study.variations()
+    }

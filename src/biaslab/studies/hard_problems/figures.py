@@ -1,0 +1,124 @@
+"""The figures of a `hard_problems` study."""
+
+import math
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from biaslab.report import style
+from biaslab.studies.hard_problems.settings import LOSS_NAMES, SHAPE_NAMES, HardCosts
+from biaslab.studies.job import Job
+
+_BIAS = "Bias at the optimum\n(belief SDs)"
+_STAKES = {"fixed": "fixed stakes", "summed": "summed stakes"}
+_LINEAR_BELOW = 0.1
+_MOST_TICKS = 7
+
+
+def bias_by_dimension(stops: pd.DataFrame, cost_ratio: float) -> Figure:
+    shown = stops[np.isclose(stops["cost_ratio"], cost_ratio, rtol=1e-12, atol=0)]
+    figure, grid = style.panels(2, 3, size=(2.6, 2.75), share_x=True, share_y=True)
+    keys, shapes = {}, list(shown["shape"].unique())
+    for axes, (stakes, loss) in zip(grid, product(_STAKES, LOSS_NAMES), strict=True):
+        panel = shown[(shown["stakes"] == stakes) & (shown["loss"] == loss)]
+        for place, (shape, name) in enumerate(SHAPE_NAMES.items()):
+            rows = panel[panel["shape"] == shape]
+            if len(rows):
+                # Shapes stand side by side, so that their bands can be told apart.
+                x = rows["dimensions"] * 1.11 ** (shapes.index(shape) - (len(shapes) - 1) / 2)
+                keys[name] = _line(axes, x, rows, place)
+        axes.set_title(f"{LOSS_NAMES[loss].capitalize()} loss, {_STAKES[stakes]}")
+    _bias_scale(grid[0], shown)
+    style.log_axis(grid[0], "x")
+    if len(ticks := shown["dimensions"].unique()) <= _MOST_TICKS:
+        grid[0].set_xticks(ticks)
+    grid[0].xaxis.set_minor_locator(NullLocator())
+    for axes in grid[::3]:
+        axes.set_ylabel(_BIAS)
+    for axes in grid[3:]:
+        axes.set_xlabel("Dimensions")
+    _legend(figure, keys, shown)
+    figure.suptitle(f"Cost ratio {cost_ratio:g}", size="medium")
+    return figure
+
+
+def bias_by_shape(stops: pd.DataFrame) -> Figure:
+    shown = stops[(stops["dimensions"] == 1) & (stops["stakes"] == "fixed")]
+    figure, grid = style.panels(1, 3, size=(2.6, 3.2), share_x=True, share_y=True)
+    keys = {}
+    for axes, (loss, title) in zip(grid, LOSS_NAMES.items(), strict=True):
+        for place, (shape, name) in enumerate(SHAPE_NAMES.items()):
+            rows = shown[(shown["loss"] == loss) & (shown["shape"] == shape)]
+            if len(rows):
+                keys[name] = _line(axes, rows["cost_ratio"], rows, place, size=2.5)
+        axes.set(title=f"{title.capitalize()} loss", xlabel="Cost ratio (loss per iteration)")
+    _bias_scale(grid[0], shown)
+    style.log_axis(grid[0], "x")
+    grid[0].set_ylabel(_BIAS)
+    _legend(figure, keys, shown)
+    return figure
+
+
+def decay_by_dimension(decay: pd.DataFrame) -> Figure:
+    bias = decay[decay["quantity"] == "bias"]
+    shapes, dimensions = bias["shape"].unique(), bias["dimensions"].unique()
+    columns = min(len(shapes), 3)
+    figure, grid = style.panels(
+        math.ceil(len(shapes) / columns), columns, size=(6.9 / columns, 2.4), share_y=True
+    )
+    end = (bias["iteration"] / bias["dimensions"]).groupby(bias["dimensions"]).max().min()
+    keys = {}
+    for axes, shape in zip(grid, shapes, strict=False):
+        for count, color in zip(dimensions, style.ordered_colors(len(dimensions)), strict=True):
+            rows = bias[(bias["shape"] == shape) & (bias["dimensions"] == count)]
+            x = rows["iteration"] / count
+            axes.fill_between(x, rows["low"], rows["high"], fc=color, alpha=0.3, lw=0)
+            (keys[str(count)],) = axes.plot(x, rows["value"], color=color, linewidth=1.1)
+        axes.set(title=SHAPE_NAMES[shape].capitalize(), xlabel="Iterations per dimension")
+        axes.set_xlim(0, end)
+    for axes in grid[::columns]:
+        axes.set_ylabel("Bias (belief SDs)")
+    for axes in grid[len(shapes) :]:
+        axes.set_axis_off()
+    style.legend(figure, list(keys.values()), list(keys), "Dimensions")
+    return figure
+
+
+def _line(
+    axes: Axes, x: "pd.Series[float]", rows: pd.DataFrame, place: int, size: float = 3.5
+) -> Line2D:
+    color, marker = style.colors(len(SHAPE_NAMES))[place], style.MARKERS[place]
+    axes.vlines(x, rows["bias_low"], rows["bias_high"], color=color, linewidth=0.7)
+    (line,) = axes.plot(x, rows["bias"], color=color, lw=1.1, marker=marker, markersize=size)
+    is_open = rows["later_optimum"] == "possible"
+    axes.plot(x[is_open], rows["bias"][is_open], marker, color=color, mfc="white", ms=size + 0.5)
+    return line
+
+
+def _bias_scale(axes: Axes, shown: pd.DataFrame) -> None:
+    axes.set_yscale("symlog", linthresh=_LINEAR_BELOW, linscale=0.4)
+    top = max(shown["bias_high"].max() * 1.25, 1.2 * _LINEAR_BELOW)
+    ticks = [tick for tick in (-1, -0.1, 0, 0.1, 0.3, 1, 3, 10) if tick <= top]
+    axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.set_ylim(min(shown["bias_low"].min(), 0) - 0.02, top)
+
+
+def _legend(figure: Figure, keys: dict[str, Line2D], shown: pd.DataFrame) -> None:
+    if (shown["later_optimum"] == "possible").any():
+        hollow = Line2D([], [], color=style.GREY, marker="o", mfc="white", ls="", markersize=4)
+        keys = {**keys, "optimum may lie later": hollow}
+    style.legend(figure, list(keys.values()), list(keys), below=True)
+
+
+def draw(job: Job) -> None:
+    """The figures of a `hard_problems` study."""
+    stops, cost_ratio = job.read("optimal_stops"), job.settings(HardCosts).shown_cost_ratio
+    job.save("bias_by_dimension", bias_by_dimension(stops, cost_ratio))
+    job.save("bias_by_shape", bias_by_shape(stops))
+    job.save("decay_by_dimension", decay_by_dimension(job.read("decay")))

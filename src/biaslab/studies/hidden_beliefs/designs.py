@@ -1,0 +1,46 @@
+"""How well each design does over its simulated experiments, with Monte Carlo errors."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from biaslab.studies.hidden_beliefs.settings import HiddenCriteria
+from biaslab.studies.simulated.shares import share_columns
+
+PLAN = ["distance", "lopsidedness", "people", "items"]
+
+
+def scored(experiments: pd.DataFrame) -> pd.DataFrame:
+    truth, low, high = (experiments[name] for name in ("true_cost_ratio", "low", "high"))
+    return experiments.assign(
+        covered=(low <= truth) & (truth <= high),
+        log_width=np.log(high / low),
+        advantage=experiments["midpoint_error"] - experiments["centre_error"],
+    )
+
+
+def designs(experiments: pd.DataFrame, criteria: HiddenCriteria) -> pd.DataFrame:
+    """A row per design. Each `_low` and `_high` is an end of a 95% Monte Carlo interval."""
+    grouped = scored(experiments).groupby(PLAN)
+    count, hits = grouped.size(), grouped["covered"].sum()
+    table = pd.DataFrame({"experiments": count, "stuck": grouped["stuck"].mean()})
+    shares = share_columns("coverage", np.asarray(hits, float), np.asarray(count, float))
+    table["coverage"] = shares["coverage"]
+    table["coverage_low"], table["coverage_high"] = shares["low"], shares["high"]
+    for name in ("log_width", "centre_error", "midpoint_error", "advantage", "sd_error"):
+        mean, margin = grouped[name].mean(), stdtrit(count - 1, 0.975) * grouped[name].sem()
+        for end, value in (("", mean), ("_low", mean - margin), ("_high", mean + margin)):
+            table[name.removeprefix("log_") + end] = np.exp(value) if "log_" in name else value
+
+    def passes(coverage: str, width: str) -> "pd.Series[bool]":
+        is_narrow = table[width] <= criteria.widest_interval
+        return (table[coverage] >= criteria.least_coverage) & is_narrow
+
+    table["works"] = passes("coverage", "width")
+    table["borderline"] = passes("coverage_high", "width_low") != passes(
+        "coverage_low", "width_high"
+    )
+    table["better_centre"] = np.select(
+        [table["advantage_low"] > 0, table["advantage_high"] < 0], ["joint", "midpoint"], "unclear"
+    )
+    return table.reset_index()

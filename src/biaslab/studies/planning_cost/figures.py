@@ -1,0 +1,52 @@
+"""Anchoring bias and myopia, each against its cost of thinking."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from biaslab.report.labels import wrapped
+from biaslab.report.style import log_axis, ordered_colors, panels
+from biaslab.studies.job import Job
+
+
+def two_biases(chains: pd.DataFrame, bounds: pd.DataFrame) -> Figure:
+    """Above, how much thinking is worth its cost. Below, the bias that it leaves."""
+    figure, axes = panels(2, 2, (3.7, 2.7))
+    left, right = axes[::2], axes[1::2]
+    chains = chains.assign(name=[f"{distance:g}" for distance in chains["distance"]])
+    _column(left, chains, "cost_ratio", ("iterations", "bias"), "Distance (prior SDs)")
+    bounds = bounds.assign(name=bounds["task"])
+    _column(right, bounds, "planning_cost", ("reward_bound", "utility_lost"), "Task")
+    left[0].set(title="Anchoring: a chain", ylabel="Best number of iterations")
+    left[1].set(xlabel="Cost ratio (error per iteration)", ylabel="Bias (units of the estimate)")
+    right[0].set(title="Myopia: a planner", ylabel="Best reward bound (steps)")
+    right[1].set(xlabel="Planning cost (utility per step)", ylabel="Utility lost per episode")
+    return figure
+
+
+def _column(
+    axes: Sequence[Axes], table: pd.DataFrame, cost: str, shown: Sequence[str], title: str
+) -> None:
+    groups = table.groupby("name", sort=False)
+    marker = "o" if table[cost].nunique() < 10 else ""
+    # Later lines are thinner, so that none hides another where they coincide.
+    widths = np.linspace(1, 2.8, len(groups))[::-1]
+    for panel, column in zip(axes, shown, strict=True):
+        for (_, own), color, width in zip(groups, ordered_colors(len(groups)), widths, strict=True):
+            panel.step(own[cost], own[column], where="mid", color=color, marker=marker, lw=width)
+        log_axis(panel, "x")
+    axes[0].locator_params(axis="y", integer=True)
+    names = [wrapped(name) for name in table["name"].unique()]
+    lines, below = list(axes[1].lines), (0.5, -0.27)
+    across = max(1, 32 // (4 + max(map(len, names))))
+    axes[1].legend(
+        lines, names, title=title, ncols=across, loc="upper center", bbox_to_anchor=below
+    )
+
+
+def draw(job: Job) -> None:
+    """The figure of a `planning_cost` study."""
+    job.save("two_biases", two_biases(job.read("optimal_iterations"), job.read("optimal_bounds")))

@@ -1,0 +1,32 @@
+"""What each reward bound earns, and which is best at each cost."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from biaslab.errors import InputError
+from biaslab.models.checks import find_task_fault
+from biaslab.models.settings import Model
+from biaslab.planning.look_ahead import best_bounds, utility_by_bound
+from biaslab.planning.task import Task
+from biaslab.studies.choices.hypotheses import Hypotheses
+
+
+def look_ahead_table(task: Task, agent: Model, size_limit: int) -> pd.DataFrame:
+    """`utility_lost` is against the agent with no bound, and negative where a bound helps."""
+    if fault := find_task_fault(agent, task):
+        raise InputError(f"agent.{fault[0]}: {fault[1]}")
+    one = Hypotheses(agent).as_written(task, np.zeros(1, dtype=np.int64))
+    (earned,) = utility_by_bound(task, one, size_limit)
+    bounds = np.arange(task.horizon)
+    return pd.DataFrame(
+        {"reward_bound": bounds, "expected_utility": earned, "utility_lost": earned[-1] - earned}
+    )
+
+
+def optimal_bounds(look_ahead: pd.DataFrame, planning_costs: Sequence[float]) -> pd.DataFrame:
+    costs = np.unique(planning_costs)
+    best = look_ahead.take(best_bounds(look_ahead["expected_utility"].to_numpy(), costs))
+    best.insert(0, "planning_cost", costs)
+    return best

@@ -1,0 +1,58 @@
+"""Settings of a `planning_cost` study: a chain and a planner, each paying to think."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from biaslab.models.settings import DEFAULTS, HABITS, Model
+from biaslab.planning.size import DEFAULT_SIZE_LIMIT
+from biaslab.settings.base import Count, Positive, fault_at
+from biaslab.settings.priors import Range, Several
+from biaslab.studies.choices.settings import ChoiceTasks
+from biaslab.studies.choices.simulated_settings import find_agent_fault
+from biaslab.studies.tradeoff.settings import TradeoffChains, TradeoffCosts
+from biaslab.tasks.settings import BuiltInTask, has_length, length_key
+
+_DEFAULT_COSTS = {"from": 0.0001, "to": 1, "count": 200, "log": True}
+
+
+class Thinkers(TradeoffChains, TradeoffCosts, ChoiceTasks):
+    agent: Model = Field(description="One planning agent: a single value for each parameter.")
+    planning_costs: Several[Positive] = Field(
+        default_factory=lambda: tuple(Range.model_validate(_DEFAULT_COSTS).values()),
+        description="Costs of a step of look-ahead, in utility. Default: 200 from 0.0001 to 1.",
+    )
+    size_limit: Count = Field(
+        default=DEFAULT_SIZE_LIMIT, description="The most imagined outcomes in one agent's plan."
+    )
+
+    @model_validator(mode="after")
+    def _check_agent(self) -> Self:
+        specs = [
+            self.task_of(variation, condition)
+            for variation in self.variations()
+            for condition in self.task_by_condition or [""]
+        ]
+        if not all(map(has_length, specs)):
+            key = length_key(self.task)
+            raise fault_at(f"task.{key}", "the task needs a length. Add this key, or `vary` it.")
+        if self.agent.rule != "planner":
+            raise fault_at("agent.rule", "only a planner looks ahead. Remove this key.")
+        for name in ("reward_bound", "planning_cost", *HABITS):
+            prior = getattr(self.agent, name)
+            if prior and prior.values != (DEFAULTS["planner"][name],):
+                raise fault_at(
+                    f"agent.{name}", "this plays no part in choosing a bound. Remove it."
+                )
+        tasks = [spec.build() for spec in specs if isinstance(spec, BuiltInTask)]
+        if fault := find_agent_fault(self.agent, tasks):
+            raise fault_at(f"agent.{fault[0]}".rstrip("."), fault[1])
+        if self.agent.size > 1:
+            raise fault_at("agent", "this is several agents. Give each parameter one value.")
+        return self
+
+
+class PlanningCostStudy(Thinkers):
+    """The anchoring bias and the myopia that are worth keeping, by the cost of thinking."""
+
+    kind: Literal["planning_cost"] = Field(description="The kind of study.")

@@ -1,0 +1,94 @@
+"""Settings of a `recovery` study: can a design's parameters and models be found again?"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from biaslab.errors import listed, suggest
+from biaslab.settings.base import Count, Finite, Settings, fault_at
+from biaslab.settings.priors import Several
+from biaslab.studies.choices.settings import Intervals
+from biaslab.studies.simulated.procedure import MOST_PEOPLE, Procedure, Simulation
+from biaslab.studies.simulated.subjects import AnchoringSubject
+
+Size = Annotated[Finite, Field(ge=1, le=MOST_PEOPLE)]
+
+
+class RecoverySimulation(Simulation, Intervals):
+    sample_sizes: Annotated[Several[Size], Field(max_length=50)] | None = Field(
+        default=None, description="People (a condition) for the power curve. They are rounded."
+    )
+    groups: Count = Field(
+        default=200, ge=20, le=100_000, description="Simulated samples behind each power."
+    )
+    majority: Annotated[Finite, Field(gt=0.5, le=1)] = Field(
+        default=1.0,
+        description="Choices: the share of the population that follows the model to be found.",
+    )
+
+    def sizes(self) -> list[int]:
+        return sorted({round(size) for size in self.sample_sizes or ()})
+
+    @model_validator(mode="after")
+    def _check_procedure_and_power(self) -> Self:
+        self.check_procedure(self)
+        study, models = self.study, self.model_names()
+        if self.is_anchoring and self.majority < 1:
+            raise fault_at("majority", "in anchoring everyone follows one model. Remove this.")
+        if len(models) > 1:
+            return self
+        if not study.free_parameters(models[0]):
+            raise fault_at("study", "there is nothing to recover. Add a model, or free a prior.")
+        has_groups = isinstance(study, AnchoringSubject) and (
+            len(self.conditions) > 1 if self.conditions else bool(study.estimates)
+        )
+        if self.sample_sizes and not has_groups:
+            remedy = "Add a model" + (" or a condition" if self.is_anchoring else "")
+            raise fault_at("sample_sizes", f"there is no decision to have power. {remedy}.")
+        return self
+
+
+class PowerTarget(Settings):
+    target_power: Annotated[Finite, Field(gt=0, lt=1)] = Field(
+        default=0.8, description="The power that counts as enough."
+    )
+
+
+class RecoveryDisplay(PowerTarget):
+    """What the figures say besides their tables."""
+
+    is_anchoring: bool = Field(description="Whether the simulated study is of that kind.")
+
+
+class RecoveryStudy(RecoverySimulation, PowerTarget):
+    """Simulates people from a design's priors, fits them, and reports what comes back."""
+
+    kind: Literal["recovery"] = Field(description="The kind of study.")
+    candidate: str | None = Field(
+        default=None, exclude=True, description="If `study` is a `design` study: its candidate."
+    )
+
+    def display(self) -> RecoveryDisplay:
+        return RecoveryDisplay(target_power=self.target_power, is_anchoring=self.is_anchoring)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_candidate(cls, block: object) -> object:
+        if not isinstance(block, dict) or not isinstance(design := block.get("study"), dict):
+            return block
+        name = block.get("candidate")
+        if design.get("kind") != "design":
+            if name is not None:
+                raise fault_at("candidate", "`study` is not a `design` study. Remove this.")
+            return block
+        candidates = {str(key): one for key, one in dict(design.get("candidates") or {}).items()}
+        if not candidates:
+            raise fault_at("study", "this lists no `candidates`. Name the study that it simulates.")
+        if name is None:
+            raise fault_at("candidate", f"say which to check. Use one of {listed(candidates)}.")
+        if str(name) not in candidates:
+            raise fault_at("candidate", f"there is no such candidate. {suggest(name, candidates)}")
+        if not isinstance(candidates[str(name)], dict):
+            raise fault_at("candidate", "this one has no keys. Give it some, or write `{}`.")
+        shared = {key: design[key] for key in (*Procedure.model_fields, "models") if key in design}
+        return {**shared, **candidates[str(name)], **block, "study": design.get("study")}

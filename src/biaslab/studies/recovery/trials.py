@@ -1,0 +1,105 @@
+"""Runs a recovery study's simulations, and keeps a few numbers from each."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from biaslab.inference.calibration import randomised_ranks
+from biaslab.inference.marginals import summarise
+from biaslab.studies.recovery.settings import RecoverySimulation
+from biaslab.studies.simulated.agents import EVEN_MIX
+from biaslab.studies.simulated.batches import Batch, Share, batches_of, check_work
+from biaslab.studies.simulated.simulator import Estimate, Simulator
+
+LIKELIHOOD = "(likelihood)"
+"""Stands for a parameter in the rows that rank the true hypothesis's likelihood."""
+
+_KEYS = ["batch", "model", "simulation"]
+_ESTIMATES = ["true", "mean", "median", "low", "high", "mass", "information", "rank"]
+
+
+class Simulated(NamedTuple):
+    estimates: pd.DataFrame
+    evidence: pd.DataFrame
+    decisions: pd.DataFrame
+
+
+_COLUMNS = (
+    [*_KEYS, "condition", "parameter", *_ESTIMATES],
+    [*_KEYS, "fitted_model", "log_evidence"],
+    ["batch", "model", "decision", "contrast", "people", "groups", "right", "wrong"],
+)
+
+
+def simulate(
+    simulator: Simulator, settings: RecoverySimulation, seed: int, share: Share
+) -> Simulated:
+    total, sizes, models = settings.simulation_count, settings.sizes(), simulator.models
+    batches = batches_of("recovery", models, total, simulator.batch_size())
+    work = len(models) * simulator.work(total)
+    if sizes:
+        truths = models if settings.is_anchoring else [*models, EVEN_MIX]
+        batches += batches_of("power", truths, settings.groups, simulator.batch_size(sizes))
+        work += len(truths) * simulator.work(settings.groups, sizes)
+    check_work(
+        work, settings, "`simulations`, `groups`, `sample_sizes`" if sizes else "`simulations`"
+    )
+
+    parts: list[list[pd.DataFrame]] = [[] for _ in _COLUMNS]
+    for number, batch in share.of(batches):
+        rng = batch.rng(seed)
+        if batch.purpose == "power":
+            made = [[], [], [simulator.decide(batch.model, batch.count, sizes, rng)]]
+        else:
+            made = [*_recover(simulator, batch, settings.credible_level, rng), []]
+        for kept, tables in zip(parts, made, strict=True):
+            kept += [table.assign(batch=number, model=batch.model) for table in tables]
+    return Simulated(
+        *(
+            pd.concat(tables or [pd.DataFrame()], ignore_index=True).reindex(columns=columns)
+            for tables, columns in zip(parts, _COLUMNS, strict=True)
+        )
+    )
+
+
+def _recover(
+    simulator: Simulator, batch: Batch, level: float, rng: np.random.Generator
+) -> tuple[list[pd.DataFrame], list[pd.DataFrame]]:
+    fitted = simulator.run(batch.model, batch.count, rng)
+    rows = pd.DataFrame({"simulation": batch.first + 1 + np.arange(batch.count)})
+    estimates = [_estimate_rows(rows, estimate, level, rng) for estimate in fitted.estimates]
+    estimates += [
+        rows.assign(condition=condition, parameter=LIKELIHOOD, rank=ranks)
+        for condition, ranks in fitted.likelihood_ranks.items()
+    ]
+    evidence = [
+        rows.assign(fitted_model=name, log_evidence=column)
+        for name, column in zip(simulator.models, fitted.log_evidence.T, strict=True)
+    ]
+    return estimates, evidence
+
+
+def _estimate_rows(
+    rows: pd.DataFrame, estimate: Estimate, level: float, rng: np.random.Generator
+) -> pd.DataFrame:
+    values, marginal = estimate.axis.values, estimate.marginal
+    summary = summarise(estimate.axis, marginal, level)
+    inside = (values >= summary.low[:, None]) & (values <= summary.high[:, None])
+    return rows.assign(
+        condition=estimate.condition,
+        parameter=estimate.parameter,
+        true=values[estimate.truth],
+        mean=summary.mean,
+        median=summary.median,
+        low=summary.low,
+        high=summary.high,
+        mass=marginal.sum(axis=1, where=inside),
+        information=summary.information,
+        rank=randomised_ranks(marginal, estimate.truth, rng),
+    )
+
+
+def in_order(table: pd.DataFrame) -> pd.DataFrame:
+    """The jobs' rows, as one job would have written them."""
+    return table.sort_values("batch", kind="stable", ignore_index=True).drop(columns="batch")

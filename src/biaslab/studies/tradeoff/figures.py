@@ -1,0 +1,139 @@
+"""The figures of a `tradeoff` study."""
+
+import math
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from biaslab.report import style
+from biaslab.studies.job import Job
+
+_DISTANCE = "Distance\n(prior SDs)"
+_COST = "Cost ratio (error per iteration)"
+_BIAS = "Bias (units of the estimate)"
+_ITERATIONS = "Optimal number of iterations"
+_MOST_PANELS = 6
+_ONE_PANEL = (4.8, 3.0)
+
+
+def bias_decay(traces: pd.DataFrame, iterations: int) -> Figure:
+    figure, both = style.panels(1, 2, size=(3.6, 2.9))
+    shown = traces[traces["iteration"] <= iterations]
+    for axes in both:
+        lines = _curves(axes, shown, "distance", "iteration", "bias")
+        axes.set(xlabel="Iteration", ylabel=_BIAS, xlim=(0, iterations))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    both[0].set(title="Linear scale", ylim=(0, None))
+    if (largest := shown["bias"].max()) > 0:
+        both[1].set(title="Logarithmic scale", ylim=(largest / 5000, largest * 1.5))
+        style.log_axis(both[1], "y")
+    style.legend(figure, list(lines.values()), list(lines), _DISTANCE)
+    return figure
+
+
+def optimal_iterations(optimum: pd.DataFrame) -> Figure:
+    figure = _by_cost(optimum, "iterations", _ITERATIONS)
+    figure.axes[0].yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    return figure
+
+
+def optimal_bias(optimum: pd.DataFrame) -> Figure:
+    return _by_cost(optimum, "bias", "Bias at the optimum\n(units of the estimate)")
+
+
+def closed_form(closed: pd.DataFrame) -> Figure:
+    figure, both = style.panels(1, 2, size=(3.7, 2.9))
+    labels = {"iterations": _ITERATIONS, "gap": "Error above its limit,\nat the optimum"}
+    for axes, (column, label) in zip(both, labels.items(), strict=True):
+        lines = _curves(axes, closed, "distance", "cost_ratio", f"exact_{column}", width=1.1)
+        _curves(axes, closed, "distance", "cost_ratio", column, dashes="--", width=1.1)
+        axes.set(xlabel=_COST, ylabel=label)
+        style.log_axis(axes, "x")
+    if closed["exact_gap"].min() > 0:
+        style.log_axis(both[1], "y")
+    lines["exact"] = Line2D([], [], color=style.GREY)
+    lines["closed form"] = Line2D([], [], color=style.GREY, linestyle="--")
+    style.legend(figure, list(lines.values()), list(lines), _DISTANCE)
+    return figure
+
+
+def binary_prediction(predictions: pd.DataFrame) -> Figure:
+    figure, (axes,) = style.panels(size=_ONE_PANEL)
+    axes.axhline(0.5, color=style.GREY, linewidth=0.8, linestyle=":")
+    lines = _curves(axes, predictions, "predictability", "bias", "accuracy")
+    axes.set(xlabel="Bias (true minus believed probability)", ylabel="Share of correct predictions")
+    axes.set(xlim=(0, None), ylim=(0, 1.02))
+    style.legend(figure, list(lines.values()), list(lines), "Predictability")
+    return figure
+
+
+def trajectories(paths: pd.DataFrame, distribution: pd.DataFrame) -> Figure:
+    distances = distribution["distance"].unique()
+    distances = distances[::-1][:: math.ceil(len(distances) / _MOST_PANELS)][::-1]
+    columns = min(len(distances), 3)
+    figure, grid = style.panels(
+        math.ceil(len(distances) / columns), columns, size=(7.5 / columns, 2.5), share_y=True
+    )
+    blue, orange = style.colors(2)
+    for axes, distance in zip(grid, distances, strict=False):
+        exact = distribution[distribution["distance"] == distance]
+        for low, high in (("q025", "q975"), ("q25", "q75")):
+            axes.fill_between(
+                exact["iteration"], exact[low], exact[high], fc=blue, alpha=0.22, lw=0
+            )
+        for _, path in paths[paths["distance"] == distance].groupby("chain"):
+            axes.plot(path["iteration"], path["estimate"], color="0.2", linewidth=0.45, alpha=0.7)
+        axes.axhline(exact["belief_mean"].iloc[0], color=orange, linestyle="--")
+        axes.set(title=f"Distance {distance:g}", xlabel="Iteration", xlim=(0, None))
+    for axes in grid[::columns]:
+        axes.set_ylabel("Estimate (anchor at 0)")
+    for axes in grid[len(distances) :]:
+        axes.set_axis_off()
+    keys = {
+        "sampled chain": Line2D([], [], color="0.2", linewidth=0.6),
+        "exact middle 50%": Patch(facecolor=blue, alpha=0.39),
+        "exact middle 95%": Patch(facecolor=blue, alpha=0.22),
+        "belief's mean": Line2D([], [], color=orange, linestyle="--"),
+    }
+    style.legend(figure, list(keys.values()), list(keys), below=True)
+    return figure
+
+
+def _by_cost(optimum: pd.DataFrame, column: str, label: str) -> Figure:
+    figure, (axes,) = style.panels(size=_ONE_PANEL)
+    lines = _curves(axes, optimum, "distance", "cost_ratio", column)
+    axes.set(xlabel=_COST, ylabel=label)
+    style.log_axis(axes, "x")
+    style.legend(figure, list(lines.values()), list(lines), _DISTANCE)
+    return figure
+
+
+def _curves(
+    axes: Axes, table: pd.DataFrame, by: str, x: str, y: str, dashes: str = "-", width: float = 1.5
+) -> dict[str, Line2D]:
+    """A line for each value of `by`, keyed by its label."""
+    lines = {}
+    values = table[by].unique()
+    for value, color in zip(values, style.ordered_colors(len(values)), strict=True):
+        rows = table[table[by] == value]
+        marker = "o" if len(rows) < 10 else ""
+        (lines[f"{value:g}"],) = axes.plot(
+            rows[x], rows[y], color=color, ls=dashes, lw=width, marker=marker, markersize=3
+        )
+    return lines
+
+
+def draw(job: Job) -> None:
+    """The figures of a `tradeoff` study."""
+    optimum, distribution = job.read("optimal_iterations"), job.read("distribution")
+    iterations = int(distribution["iteration"].max())
+    job.save("bias_decay", bias_decay(job.read("traces"), iterations))
+    job.save("trajectories", trajectories(job.read("trajectories"), distribution))
+    job.save("optimal_iterations", optimal_iterations(optimum))
+    job.save("optimal_bias", optimal_bias(optimum))
+    job.save("closed_form", closed_form(job.read("closed_form")))
+    job.save("binary_prediction", binary_prediction(job.read("binary_prediction")))

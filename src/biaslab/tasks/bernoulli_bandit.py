@@ -1,0 +1,149 @@
+"""A bandit whose arms pay 0 or 1, with a Beta prior on each. Its beliefs are counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from biaslab.arrays import Floats, Ints
+from biaslab.errors import InputError
+from biaslab.planning.checks import NOT_NEGATIVE, Range, numbers_in, whole_number
+from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Expansion, Fault, Next, dead_end
+from biaslab.planning.ragged import Numbering
+from biaslab.planning.task import Task
+
+# An arm's *tally* is one integer, wins * _WIN + losses, so that arms can be sorted.
+_WIN = 1 << 31
+_GAIN = np.array([1, _WIN])  # by reward
+_CHANCE = Range(0, 1, False, "a chance from 0 to 1")
+_POSITIVE = Range(1e-300, NOT_NEGATIVE.high, False, "a finite number above 0")
+
+
+@dataclass(frozen=True, eq=False)
+class BernoulliBandit(Task):
+    """The task that `bernoulli_bandit` builds. `prior` holds each arm's (a, b)."""
+
+    prior: tuple[tuple[float, float], ...]
+
+    def _graph(self, merge_symmetric: bool) -> BeliefGraph:
+        return CountGraph(np.array(self.prior), merge_symmetric)
+
+
+def bernoulli_bandit(
+    horizon: int,
+    arms: int | Sequence[str] = 2,
+    prior: Sequence[float] | Sequence[Sequence[float]] = (1, 1),
+) -> BernoulliBandit:
+    """Each pull pays the feature `reward` at once, with a chance that the agent must learn.
+
+    Args:
+        horizon: The number of pulls.
+        arms: The arms' names, or their number, which names them `arm0`, `arm1` and so on.
+        prior: The (a, b) of a Beta prior on each arm's chance, or one such pair per arm.
+    """
+    names = _arm_names(arms)
+    pairs = np.array(prior, dtype=object)
+    if pairs.shape not in ((2,), (len(names), 2)):
+        raise InputError(f"prior is {prior!r}. Give one pair (a, b), or {len(names)} pairs.")
+    shapes = np.broadcast_to(numbers_in(_POSITIVE, "prior", prior), (len(names), 2))
+    return BernoulliBandit(
+        horizon=horizon,
+        actions=names,
+        features=("reward",),
+        worlds=(),
+        belief={},
+        outcomes=("0", "1"),
+        prior=tuple((a, b) for a, b in shapes.tolist()),
+    )
+
+
+def _arm_names(arms: int | Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(arms, Sequence):
+        return tuple(f"arm{number}" for number in range(whole_number("arms", arms, least=2)))
+    names = tuple(map(str, arms))
+    if isinstance(arms, str) or len(set(names)) < max(len(names), 2):
+        raise InputError(f"arms is {arms!r}. Give a number, or two or more different names.")
+    return names
+
+
+class CountGraph(BeliefGraph):
+    """A position is a tally per arm. Its node has the tallies of arms with one prior sorted."""
+
+    learns = True
+
+    def __init__(self, prior: Floats, merge_symmetric: bool) -> None:
+        self._prior, self._arms = prior, len(prior)
+        _, kind = np.unique(prior, axis=0, return_inverse=True)
+        alike = [np.flatnonzero(kind == each) for each in range(kind.max() + 1)]
+        self._alike = alike if merge_symmetric else []
+        self._numbering = Numbering()
+        self._tallies = self.start(0)
+
+    def menu_sizes(self, nodes: Ints) -> Ints:
+        return np.full(len(nodes), self._arms)
+
+    def branches(self, nodes: Ints) -> int:
+        return 2 * self._arms * len(nodes)
+
+    def expand(self, nodes: Ints, learnt: Next, truth: Floats | None = None) -> Expansion:
+        tallies, menu_sizes = self._tallies[nodes], self.menu_sizes(nodes)
+        wins, losses = np.divmod(tallies, _WIN)
+        chance = (wins + self._prior[:, 0]) / (wins + losses + self._prior.sum(axis=1))
+        chance = chance.reshape(-1, 1)
+        actions = np.tile(np.arange(self._arms), len(nodes))
+        if learnt is Next.NOTHING:
+            return dead_end(menu_sizes, actions, chance)
+        ones = np.ones(len(actions), dtype=np.int64)
+        if learnt is Next.BLIND:
+            unchanged = np.repeat(nodes, self._arms)
+            return Expansion(menu_sizes, actions, chance, ones, ones.astype(np.float64), unchanged)
+        gains = np.kron(np.eye(self._arms, dtype=np.int64), _GAIN[:, None])
+        after = (tallies[:, None, :] + gains).reshape(-1, self._arms)
+        for arms in self._alike:
+            after[:, arms] = np.sort(after[:, arms], axis=1)
+        chances = np.hstack([1 - chance, chance]).ravel()
+        return Expansion(menu_sizes, actions, chance, 2 * ones, chances, self._nodes(after))
+
+    def believing(self, nodes: Ints, belief: Floats) -> Ints:
+        return nodes
+
+    def states(self, node: int) -> dict[str, float]:
+        counts = [divmod(tally, _WIN) for tally in self._tallies[node].tolist()]
+        return {" ".join(f"{wins}/{wins + losses}" for wins, losses in counts): 1.0}
+
+    def start(self, count: int) -> Ints:
+        return np.zeros((count, self._arms), dtype=np.int64)
+
+    def locate(self, positions: Ints) -> tuple[Ints, Ints]:
+        arm_in_slot = np.tile(np.arange(self._arms), (len(positions), 1))
+        for arms in self._alike:
+            arm_in_slot[:, arms] = arms[np.argsort(positions[:, arms], axis=1, kind="stable")]
+        nodes = self._nodes(np.take_along_axis(positions, arm_in_slot, axis=1))
+        return nodes, np.argsort(arm_in_slot, axis=1)
+
+    def advance(self, positions: Ints, actions: Ints, outcomes: Ints) -> tuple[Ints, Ints]:
+        after = positions.copy()
+        after[np.arange(len(actions)), actions] += _GAIN[outcomes]
+        return after, np.where(outcomes == NOT_GIVEN, Fault.OUTCOME_NEEDED, Fault.NONE)
+
+    def true_worlds(self, given: ArrayLike | None, count: int, rng: np.random.Generator) -> Floats:
+        shape = (count, self._arms)
+        if given is None:
+            return rng.beta(self._prior[:, 0], self._prior[:, 1], shape)
+        chances = numbers_in(_CHANCE, "An arm's true chance", given)
+        if chances.shape not in (shape, shape[1:]):
+            raise InputError(f"The true world is {given!r}. Give a chance for each arm.")
+        return np.broadcast_to(chances, shape)
+
+    def draw(
+        self, worlds: Floats, positions: Ints, actions: Ints, rng: np.random.Generator
+    ) -> Ints:
+        chances: Floats = worlds[np.arange(len(actions)), actions]
+        return (rng.random(len(actions)) < chances).astype(np.int64)
+
+    def _nodes(self, tallies: Ints) -> Ints:
+        nodes, new = self._numbering.number(tallies, np.full(len(tallies), self._arms))
+        if len(new):
+            self._tallies = np.concatenate([self._tallies, tallies[new]])
+        return nodes

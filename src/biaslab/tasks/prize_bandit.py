@@ -1,0 +1,53 @@
+"""A bandit whose arms each hide one prize, which a single pull reveals."""
+
+from collections.abc import Mapping
+from itertools import product
+from math import prod
+
+from biaslab.errors import InputError
+from biaslab.planning.checks import weights
+from biaslab.planning.table import Move, TableTask, fields_of_moves
+
+_CHAPTER_ARMS = {"arm0": {"chocolate": 1.0}, "arm1": {"nothing": 0.7, "champagne": 0.3}}
+_MOST_ROWS = 1_000_000
+
+
+def prize_bandit(horizon: int, arms: Mapping[str, Mapping[str, float]] | None = None) -> TableTask:
+    """Each arm always gives the same prize, which is enjoyed one step after the pull.
+
+    Every prize but `nothing` is a feature. A world is named by the prizes of the uncertain
+    arms, joined by `+`.
+
+    Args:
+        horizon: The number of pulls.
+        arms: For each arm, the believed chance of each prize. By default `arm0` gives
+            chocolate, and `arm1` champagne with chance 0.3 and otherwise nothing.
+    """
+    chances = _checked(_CHAPTER_ARMS if arms is None else arms)
+    prizes = list(dict.fromkeys(prize for arm in chances.values() for prize in arm))
+    belief, moves = {}, []
+    for hidden in product(*chances.values()):
+        held = dict(zip(chances, hidden, strict=True))
+        world = "+".join(held[arm] for arm in held if len(chances[arm]) > 1) or "only"
+        belief[world] = prod(chances[arm][held[arm]] for arm in held)
+        for state in dict.fromkeys(["start", *hidden]):
+            moves += [Move(world, state, arm, held[arm], {state: 1}) for arm in held]
+    features = [prize for prize in prizes if prize != "nothing"]
+    return TableTask(**fields_of_moves(moves, features, "start", horizon, belief))
+
+
+def _checked(arms: Mapping[str, Mapping[str, float]]) -> dict[str, dict[str, float]]:
+    if not isinstance(arms, Mapping) or len(arms) < 2:
+        raise InputError(f"arms is {arms!r}. Map two or more arms to the chances of their prizes.")
+    chances = {str(arm): weights(f"arms[{arm!r}]", arms[arm]) for arm in arms}
+    for arm, prizes in chances.items():
+        for prize in prizes:
+            if prize == "start" or "+" in prize:
+                raise InputError(
+                    f"arms[{arm!r}] has the prize {prize!r}. Use a name that is not 'start' "
+                    "and has no '+'."
+                )
+    worlds = prod(map(len, chances.values()))
+    if worlds * len(chances) ** 2 > _MOST_ROWS:
+        raise InputError(f"arms makes {worlds:,} worlds. Use fewer uncertain arms or prizes.")
+    return chances
