@@ -1,0 +1,174 @@
+"""Mixtures of normal distributions, one mixture a row, as proposals for importance sampling.
+
+Points are (rows, K, D). No row's result depends on the other rows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from biaslab.arrays import Floats
+from biaslab.inference.posterior import normalise
+
+SLOTS = 32
+_EM_STEPS = 6
+_GOLDEN = 0.6180339887498949
+
+
+class Mixture(NamedTuple):
+    shares: Floats  # (rows, C)
+    means: Floats  # (rows, C, K)
+    covariances: Floats  # (rows, C, K, K)
+
+    def widened(self, factor: float) -> "Mixture":
+        return self._replace(covariances=self.covariances * factor)
+
+
+def single(means: Floats, covariances: Floats) -> Mixture:
+    return Mixture(np.ones((len(means), 1)), means[:, None], covariances[:, None])
+
+
+def standard(rows: int, dimensions: int) -> Mixture:
+    return single(np.zeros((rows, dimensions)), np.tile(np.eye(dimensions), (rows, 1, 1)))
+
+
+def blend(*parts: tuple[float, Mixture]) -> Mixture:
+    scaled = [part._replace(shares=share * part.shares) for share, part in parts]
+    return Mixture(*(np.concatenate(field, axis=1) for field in zip(*scaled, strict=True)))
+
+
+def draw(mixture: Mixture, noise: Floats) -> tuple[Floats, Floats]:
+    """Points from standard normal `noise`, and the log of the normal density over the proposal's.
+
+    Each component takes whole runs of the noise, so that its points are as even as the noise.
+    """
+    rows, dimensions, size = noise.shape
+    ends = np.rint(np.cumsum(mixture.shares, axis=1) * SLOTS)
+    chosen = np.arange(rows)[:, None], (ends[:, None] <= np.arange(SLOTS)[:, None]).sum(axis=2)
+    runs = noise.reshape(rows, dimensions, SLOTS, -1).swapaxes(1, 2)
+    moved = np.linalg.cholesky(mixture.covariances)[chosen] @ runs
+    moved += mixture.means[chosen][..., None]
+    points = moved.swapaxes(1, 2).reshape(rows, dimensions, size)
+    drawn = mixture._replace(shares=np.diff(ends, prepend=0) / SLOTS)
+    log_proposal = _memberships(drawn, _products(points))[1]
+    return points, -0.5 * (points**2).sum(axis=1) - log_proposal
+
+
+def moments(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Means (rows, K) and covariances, for weights that sum to one."""
+    means = points @ weights[..., None]
+    centred = points - means
+    return means[..., 0], (centred * weights[:, None]) @ centred.swapaxes(1, 2)
+
+
+def effective(weights: Floats) -> Floats:
+    """Kish's effective number of draws, for weights that sum to one or are all zero."""
+    squares = (weights**2).sum(axis=-1)
+    return np.asarray((squares > 0) / np.maximum(squares, 1e-300))
+
+
+def fit(points: Floats, weights: Floats, components: int) -> tuple[Mixture, Mixture]:
+    """One normal distribution and a mixture, each fitted to the weighted points."""
+    dimensions, size = points.shape[1:]
+    count = np.maximum(effective(weights), 1.0)[:, None, None]
+    mean, covariance = moments(points, weights)
+    # Too few points to span the space borrow the shape of all the points.
+    everything = moments(points, np.full_like(weights, 1 / size))[1]
+    covariance += everything * (0.1 / count**2) + 1e-13 * np.eye(dimensions)
+    whole = single(mean, covariance)
+    if components == 1:
+        return whole, whole
+    root = np.linalg.cholesky(covariance)
+    white = np.linalg.inv(root) @ (points - mean[..., None])
+    products = _products(white)
+    memberships = _clusters(white, weights, components)
+    for _ in range(_EM_STEPS):
+        parts = _maximise(memberships * weights[:, None], products, count, dimensions)
+        memberships = _memberships(parts, products)[0]
+    shares, means, covariances = parts
+    back = root.swapaxes(1, 2)
+    covariances = root[:, None] @ covariances @ back[:, None] + 1e-13 * np.eye(dimensions)
+    return whole, Mixture(shares, mean[:, None] + means @ back, covariances)
+
+
+def _products(points: Floats) -> Floats:
+    """1, each coordinate, and each product of two: a normal log density is linear in these."""
+    rows, dimensions, size = points.shape
+    products = np.empty((rows, (dimensions + 1) * (dimensions + 2) // 2, size))
+    products[:, 0], products[:, 1 : dimensions + 1] = 1.0, points
+    start = dimensions + 1
+    for first in range(dimensions):
+        end = start + dimensions - first
+        np.multiply(points[:, first, None], points[:, first:], out=products[:, start:end])
+        start = end
+    return products
+
+
+def _memberships(mixture: Mixture, products: Floats) -> tuple[Floats, Floats]:
+    """Each component's share of each point, and the log density without its factor of 2 pi."""
+    shares, means, covariances = mixture
+    precisions = np.linalg.inv(covariances)
+    precisions = (precisions + precisions.swapaxes(2, 3)) / 2
+    linear = (precisions @ means[..., None])[..., 0]
+    constant = np.log(np.maximum(shares, 1e-300)) - 0.5 * (
+        np.linalg.slogdet(covariances)[1] + (linear * means).sum(axis=2)
+    )
+    first, second = np.triu_indices(means.shape[2])
+    quadratic = precisions[..., first, second] * np.where(first == second, -0.5, -1.0)
+    logs = np.ascontiguousarray(np.dstack([constant[..., None], linear, quadratic])) @ products
+    peak = logs.max(axis=1, keepdims=True)
+    logs -= peak
+    # Single precision is several times as fast, and errs by a ten-millionth here.
+    densities = np.exp(np.maximum(logs.astype(np.float32), -60))
+    total = densities.sum(axis=1, keepdims=True)
+    return densities / total, (peak + np.log(total))[:, 0]
+
+
+def _clusters(white: Floats, weights: Floats, components: int) -> Floats:
+    """Memberships by the nearest of some points that are heavy and far apart (k-means++)."""
+    distances: list[Floats] = []
+    nearest = np.ones_like(weights)
+    for component in range(components):
+        mass = np.cumsum(weights * nearest, axis=1)
+        picked = (mass >= ((component + 1) * _GOLDEN % 1) * mass[:, -1:]).argmax(axis=1)
+        centre = np.take_along_axis(white, picked[:, None, None], axis=2)
+        distances.append(((white - centre) ** 2).sum(axis=1))
+        nearest = np.minimum(nearest, distances[-1]) if component else distances[0]
+    return np.asarray(np.stack(distances, axis=1) == nearest[:, None], dtype=float)
+
+
+def _maximise(weights: Floats, products: Floats, count: Floats, dimensions: int) -> Mixture:
+    sums = weights @ products.swapaxes(1, 2)
+    mass = sums[..., :1] + 1e-12
+    means = sums[..., 1 : dimensions + 1] / mass
+    first, second = np.triu_indices(dimensions)
+    squares = np.empty((*means.shape, dimensions))
+    squares[..., first, second] = squares[..., second, first] = sums[..., dimensions + 1 :] / mass
+    own = squares - means[..., None] * means[..., None, :]
+    shares = mass / mass.sum(axis=1, keepdims=True)
+    # A component that rests on few points leans on the shape of the others.
+    pooled = (shares[..., None] * own).sum(axis=1) + np.eye(dimensions) / count**2
+    trust = (count * shares / (count * shares + dimensions + 1))[..., None]
+    return Mixture(shares[..., 0], means, trust * own + (1 - trust) * pooled[:, None])
+
+
+def flattened(log_weights: Floats, least: float) -> tuple[Floats, Floats]:
+    """Weights raised to the highest power up to 1 that leaves `least` effective, and the power."""
+    possible = np.isfinite(log_weights)
+    # With no possible point, all count alike, so the search goes on where it was.
+    logs = np.where(possible.any(axis=1, keepdims=True), log_weights, 0.0)
+    logs -= logs.max(axis=1, keepdims=True)
+    wanted = np.minimum(least, 0.7 * possible.sum(axis=1))
+    quick = np.maximum(logs, -1e30).astype(np.float32)
+
+    def enough(log_power: Floats) -> Floats:
+        mass = np.exp(np.maximum(quick * np.exp(log_power).astype(np.float32)[:, None], -40))
+        return np.asarray(mass.sum(axis=1) ** 2 >= wanted * (mass**2).sum(axis=1))
+
+    low, high = np.full(len(logs), -24.0), np.zeros(len(logs))
+    low = np.where(enough(high), 0.0, low)
+    for _ in range(8 * bool(low.any())):
+        middle = (low + high) / 2
+        fine = enough(middle)
+        low, high = np.where(fine, middle, low), np.where(fine, high, middle)
+    return normalise(logs * np.exp(low)[:, None]).probabilities, np.exp(low)
