@@ -71,7 +71,7 @@ def test_a_changed_plotting_module_reruns_its_figures_alone(copy):
 
 
 def test_a_changed_style_reruns_every_figure_and_no_fit(copy):
-    with edited(copy.root / "src/biaslab/report/style.py", "colorblind", "deep"):
+    with edited(copy.root / "src/biaslab/report/style.py", "#0072b2", "#0072b3"):
         rules = {rule for rule, _ in pending(copy)}
     assert {"tradeoff_figures", "anchoring_figures", "choice_figures"} <= rules
     assert not rules & {"simulate_chains", "fit_cost_ratios", "agent_likelihoods"}
@@ -91,3 +91,9 @@ def test_a_changed_value_reruns_what_follows_from_it_and_redraws_the_figure(copy
 def test_results_are_not_trusted_once_their_records_are_lost(copy):
     shutil.rmtree(copy.folder / ".snakemake")
     assert pending(copy) == copy.all_jobs
+
+
+def test_a_changed_template_reruns_its_summary_alone(copy):
+    template = copy.root / "src/biaslab/studies/tradeoff/summary.md.jinja"
+    with edited(template, "No data were used", "We used no data"):
+        assert pending(copy) == {("tradeoff_summary", "burn_in")}

@@ -19,17 +19,12 @@ def inputs(name):
 
 
 def outputs(step):
-    """The step's outputs, with those that `--report` shows marked."""
+    """The step's outputs. `--report` shows each study's page, which holds its figures and tables."""
     paths = step.outputs()
-    shown = [(name, name, "tables", None) for name in step.tables]
-    shown += [(f"{n}_png", n, "figures", WIRING.caption(step.rule, n)) for n in step.figures]
     if "findings" in paths:
-        shown.append(
-            ("findings", "findings", "findings", str(ROOT / "workflow/report/findings.rst"))
-        )
-    for key, name, part, caption in shown:
-        paths[key] = report(
-            paths[key], caption, category="{study}", subcategory=part, labels={"name": name}
+        caption = str(ROOT / "workflow/report/findings.rst")
+        paths["findings"] = report(
+            paths["findings"], caption, category="Studies", labels={"study": "{study}"}
         )
     return list(paths.values())
 

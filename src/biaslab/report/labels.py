@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from biaslab.report.pictures import NOTICE
 from biaslab.report.style import Color, colors, panels
 
 VARIED = {"horizon": "Horizon (actions)", "deadline": "Deadline (day)", "late_days": "Late days"}
@@ -74,8 +75,9 @@ def flowing_panels(
 
 
 def notice(message: str) -> Figure:
-    """Stands in for a figure that has nothing to show."""
+    """Stands in for a figure that has nothing to show. No summary or page shows it."""
     figure, (axes,) = panels(size=(4.6, 1.0))
+    figure.set_label(NOTICE)
     axes.set_axis_off()
     axes.text(0.5, 0.5, message, ha="center", va="center")
     return figure

@@ -19,6 +19,8 @@ AGENTS_BOOK = (
 _SOFTWARE = f"The biaslab maintainers. biaslab, version {__version__} [computer software]."
 # An underscore inside a word means nothing in Markdown, so names like not_busy stay readable.
 _MARKUP = re.compile(r"[\\`*\[\]|#$~!]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARK = re.compile(r"\A(\d+(?=[.)])|(?=[-+]))(.)(?= |\Z)")
+_MOST_DIGITS = 6
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def page(
 def text(label: object) -> str:
     """A user's label, safe in a sentence or a table cell."""
     line = _MARKUP.sub(r"\\\g<0>", " ".join(str(label).split()))
-    return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    line = _LIST_MARK.sub(r"\1\\\2", line)
+    return re.sub("&(?! )", "&amp;", line).replace("<", "&lt;").replace(">", "&gt;")
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -73,6 +76,35 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def interval(low: float, high: float, digits: int = 3) -> str:
+    """Both ends, with the digits that it takes to tell them apart. One number if they are one."""
+    digits = _telling_digits(low, high, digits)
+    return " to ".join(dict.fromkeys([number(low, digits), number(high, digits)]))
+
+
+def span(values: Iterable[float], digits: int = 3) -> str:
+    """From the least of the values to the greatest."""
+    ordered = sorted(values)
+    return interval(ordered[0], ordered[-1], digits)
+
+
+def estimate(
+    value: float, low: float, high: float, digits: int = 3, called: str = "95% interval"
+) -> str:
+    """The value, and in brackets its interval, if it has one."""
+    digits = _telling_digits(low, high, digits)
+    if math.isnan(low) or math.isnan(high):
+        return number(value, digits)
+    ends = interval(low, high, digits)
+    ends = ends if " to " in ends else f"only {ends}"
+    return f"{number(value, digits)} ({f'{called} {ends}'.strip()})"
+
+
+def _telling_digits(low: float, high: float, least: int) -> int:
+    enough = (n for n in range(least, _MOST_DIGITS + 1) if number(low, n) != number(high, n))
+    return next(enough, least)
+
+
 def percent(share: float) -> str:
     """A share as a percentage that never rounds to none or all."""
     if 0 < share < 0.005:
@@ -84,10 +116,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def joined(phrases: Iterable[str]) -> str:
-    """The phrases as "a, b and c"."""
-    *first, last = list(phrases) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
+def joined(phrases: Iterable[object], word: str = "and") -> str:
+    """The phrases or numbers as "a, b and c"."""
+    *first, last = [number(p) if isinstance(p, float) else str(p) for p in phrases] or [""]
+    return f"{', '.join(first)} {word} {last}" if first else last
 
 
 def bullets(lines: Iterable[str]) -> str:

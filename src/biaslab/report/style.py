@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 import matplotlib as mpl
-import seaborn as sns
+from cycler import cycler
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
@@ -15,22 +16,29 @@ GREY = "0.45"
 LIGHT_GREY = "0.82"
 MARKERS = "osD^vP<>Xh"
 
-mpl.use("agg")
-sns.set_theme(
-    context="paper",
-    style="ticks",
-    palette="colorblind",
-    font="DejaVu Sans",
-    rc={
+# Okabe and Ito's colours, with their yellow last, since it is faint on white.
+_PALETTE = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#333333", "#f0e442")
+
+mpl.rcParams.update(
+    {
+        "font.family": "DejaVu Sans",
+        "font.size": 9,
+        "axes.titlesize": 9.5,
+        "xtick.labelsize": 8.5,
+        "ytick.labelsize": 8.5,
+        "legend.fontsize": 8.5,
+        "axes.prop_cycle": cycler(color=_PALETTE),
         "axes.spines.top": False,
         "axes.spines.right": False,
+        "axes.axisbelow": True,
         "legend.frameon": False,
         "lines.linewidth": 1.5,
+        "lines.markersize": 4.8,
         "savefig.dpi": 200,
         "pdf.fonttype": 42,
         # Users' labels may hold dollar signs, so no text is ever read as mathematics.
         "text.parse_math": False,
-    },
+    }
 )
 
 
@@ -49,12 +57,12 @@ def panels(
 
 def colors(count: int) -> list[Color]:
     """Colour-blind-safe colours for unordered groups."""
-    return list(sns.color_palette("colorblind", count))
+    return [to_rgb(_PALETTE[number % len(_PALETTE)]) for number in range(count)]
 
 
 def ordered_colors(count: int) -> list[Color]:
     """Colour-blind-safe colours from dark to light, for values of a number."""
-    return list(sns.color_palette("viridis", count))
+    return [to_rgb(mpl.colormaps["viridis"]((n + 1) / (count + 1))) for n in range(count)]
 
 
 def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:

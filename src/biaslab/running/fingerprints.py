@@ -22,13 +22,19 @@ def file_hash(path: Path) -> str:
 
 @cache
 def code_hash(module: str) -> str:
-    """A hash of the module, of all that it imports from this package, and of the versions."""
+    """A hash of the module, its imports from this package, its templates and the versions."""
     reached: set[str] = set()
     waiting = {module}
     while waiting:
         reached |= waiting
         waiting = {name for one in waiting for name in _imports(one)} - reached
-    hashes = [file_hash(path) for name in sorted(reached) if (path := _source_of(name))]
+    sources = [path for name in sorted(reached) if (path := _source_of(name))]
+    if "biaslab.report.templates" in reached:
+        folders = {path.parent for path in sources}
+        kind = _SOURCE.joinpath(*module.split(".")[:3])
+        beside = {path for folder in folders for path in folder.glob("*.jinja")}
+        sources += sorted(beside | set(kind.rglob("*.jinja")))
+    hashes = map(file_hash, sources)
     return text_hash(" ".join([*hashes, *versions().values()]))
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from biaslab.errors import InputError
+from biaslab.report import pictures
 from biaslab.running.ledger import note_written
 from biaslab.studies.job import Job
 from biaslab.tables.results import write_result
@@ -54,10 +55,10 @@ def _store(job: Job, paths: Mapping[str, Path]) -> None:
         else:
             np.savez(paths[name], **content)  # type: ignore[arg-type]
     for name, figure in job.figures.items():
-        figure.savefig(paths[f"{name}_png"])
+        paths[f"{name}_png"].write_bytes(pictures.content(figure, "png"))
         # The layout is settled now, and working it out again would double the time.
         figure.set_layout_engine("none")
-        figure.savefig(paths[f"{name}_pdf"], metadata={"CreationDate": None})
+        paths[f"{name}_pdf"].write_bytes(pictures.content(figure, "pdf"))
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from biaslab import __version__
 from biaslab.running.load import files_in
 from biaslab.settings.base import Settings
 
-_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "matplotlib", "seaborn")
+_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "matplotlib")
 
 
 class Record(Settings):

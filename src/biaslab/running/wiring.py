@@ -12,7 +12,7 @@ from biaslab.running.fingerprints import code_hash, file_hash, text_hash
 from biaslab.running.ledger import STATE
 from biaslab.running.load import Project, files_in
 from biaslab.running.record import record_of
-from biaslab.studies.kinds import FOLDER, STEPS, steps_of
+from biaslab.studies.kinds import STEPS, steps_of
 from biaslab.studies.step import Step, Wildcards
 
 
@@ -54,10 +54,6 @@ class Wiring:
     def log(self, rule: str) -> str:
         parts = re.findall(r"\{\w+\}", next(iter(self.rules[rule].files.values()), ""))
         return f"logs/{{study}}/{'.'.join([rule, *parts])}.log"
-
-    def caption(self, rule: str, figure: str) -> str:
-        kind = next(kind for kind, steps in STEPS.items() if self.rules[rule] in steps)
-        return str(FOLDER / kind / "captions" / f"{figure}.rst")
 
     def targets(self) -> list[str]:
         return [

@@ -49,6 +49,7 @@ class Study:
     @cached_property
     def summary(self) -> str:
         """The findings and Methods, in Markdown."""
+        self._stored |= {f"{name}_png": [figure] for name, figure in self.figures.items()}
         self._run(lambda step: step.sums_up)
         return self._job(self._steps[-1], {}, self._stored).read_text("summary")
 

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from biaslab.report import pictures
 from biaslab.settings.base import Settings
 from biaslab.tables.results import read_result
 
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 
 Part = TypeVar("Part", bound=Settings)
 Arrays = Mapping[str, NDArray[Any]]
-Stored = Path | bytes | Arrays
-"""An earlier step's output: its file, or in a notebook the file's content."""
+Stored: TypeAlias = "Path | bytes | Arrays | Figure"
+"""An earlier step's output: its file, or in a notebook what the file would hold."""
 
 _PROGRESS_SECONDS = 5.0
 
@@ -69,6 +70,15 @@ class Job:
         stored = self.inputs[name][number]
         return stored if isinstance(stored, Mapping) else np.load(_opened(stored))
 
+    def shows(self, figure: str) -> bool:
+        """Whether the study has this figure, and it is more than a notice."""
+        return self.has(f"{figure}_png") and not pictures.is_notice(self._figure(figure, "png"))
+
+    def _figure(self, name: str, form: str) -> "Path | Figure":
+        stored = self.inputs[f"{name}_{form}"][0]
+        assert not isinstance(stored, bytes | Mapping)
+        return stored
+
     def write(self, name: str, content: pd.DataFrame | str | Arrays) -> None:
         self.made[name] = content
 
@@ -92,5 +102,5 @@ def _opened(stored: Stored) -> Path | BytesIO:
 
 
 def _content(stored: Stored) -> bytes:
-    assert not isinstance(stored, Mapping)
+    assert isinstance(stored, Path | bytes)
     return stored.read_bytes() if isinstance(stored, Path) else stored

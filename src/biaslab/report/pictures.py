@@ -1,0 +1,28 @@
+"""A figure as the content of a file. Importing this does not import Matplotlib."""
+
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NOTICE = "notice"
+"""The label of a figure that only says why there is nothing to show, and its PNG's title."""
+
+
+def content(figure: "Path | Figure", form: str) -> bytes:
+    if isinstance(figure, Path):
+        return figure.read_bytes()
+    metadata = {"Title": figure.get_label() or None} if form == "png" else {"CreationDate": None}
+    figure.savefig(file := BytesIO(), format=form, metadata=metadata)
+    return file.getvalue()
+
+
+def is_notice(figure: "Path | Figure") -> bool:
+    if not isinstance(figure, Path):
+        return figure.get_label() == NOTICE
+    from PIL import Image
+
+    with Image.open(figure) as picture:
+        return picture.info.get("Title") == NOTICE

@@ -1,0 +1,158 @@
+"""A study's summary, from the template `studies/<kind>/summary.md.jinja`.
+
+The kind's summary step calls `write_summary(job, "<kind>", **facts)`. The facts are numbers,
+frames and flags: the analysis decides what holds, and the template only says it. Pass `simulated`
+and `source` if the study has data. The template extends `report/summary.md.jinja`, which lists the
+blocks. `studies/tradeoff` is a small example.
+
+Whatever `{{ }}` prints is text, never Markdown, so users' labels are safe. Put markup outside the
+braces, and keep macros' results out of `~` and `join`. Floats print to three digits. Indent and
+wrap at will: a paragraph's lines are joined, and a blank line starts the next. So leave no blank
+line inside a list. Include parts by their paths: `{% include "studies/<kind>/part.md.jinja" %}`.
+
+    {{ x | number(2) }}  {{ share | percent }}  {{ n | counted("person", "people") }}
+    {{ names | joined }}  {{ interval(low, high) }}  {{ values | span }}
+    {{ estimate(x, low, high) }}                gives "0.31 (95% interval 0.25 to 0.4)"
+    {{ cite("Author, A. (2000). Title.") }}     prints nothing, and adds to References
+
+    {% call figure("name") %}What to see in it.{% endcall %}
+    {% call table(frame, {"Model": "model", "Rate (95% interval)": ("rate", "low", "high"),
+                          "Share": frame.share | map("percent")}) %}What it lists.{% endcall %}
+
+Figures and tables are numbered. An empty table, a `labels.notice` and a figure that the study lacks
+are left out, with their captions. A caption is written here alone, and the page takes it from here.
+"""
+
+import platform
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from biaslab import __version__
+from biaslab.report import prose
+
+PACKAGE = Path(__file__).parents[1]
+_FILTERS = (prose.number, prose.percent, prose.counted, prose.joined, prose.span)
+_OWN_LINE = re.compile(r"- |\||#|!\[")
+
+
+class Summing(Protocol):
+    """The job of a summary step."""
+
+    @property
+    def study(self) -> str: ...
+    def shows(self, figure: str) -> bool: ...
+    def write(self, name: str, content: str) -> None: ...
+
+
+def write_summary(job: Summing, kind: str, /, **facts: object) -> None:
+    exhibits = _Exhibits(job)
+    environment = Environment(
+        loader=FileSystemLoader(PACKAGE),
+        undefined=StrictUndefined,
+        autoescape=True,
+        finalize=_printed,
+        trim_blocks=True,
+    )
+    environment.filters |= {function.__name__: function for function in _FILTERS}
+    environment.globals |= {
+        "name": job.study,
+        "simulated": False,
+        "source": None,
+        "figure": exhibits.figure,
+        "table": exhibits.table,
+        "cite": exhibits.cite,
+        "cited": exhibits.cited,
+        "interval": prose.interval,
+        "estimate": prose.estimate,
+        "ANCHORING_PAPER": prose.ANCHORING_PAPER,
+        "AGENTS_BOOK": prose.AGENTS_BOOK,
+        "versions": {"biaslab": __version__, "python": platform.python_version()}
+        | {library: version(library) for library in ("numpy", "scipy")},
+    }
+    template = environment.get_template(f"studies/{kind}/summary.md.jinja")
+    job.write("summary", _tidied(template.render(facts)))
+
+
+@dataclass
+class _Exhibits:
+    """What a summary numbers and lists as it goes."""
+
+    job: Summing
+    figures: list[str] = field(default_factory=list)
+    tables: int = 0
+    cited: set[str] = field(default_factory=set)
+
+    def figure(self, name: str, caller: Callable[[], str]) -> Markup:
+        """A figure appears once, where it is first called for."""
+        if name in self.figures or not self.job.shows(name):
+            return Markup()
+        self.figures.append(name)
+        image = f"![{name.replace('_', ' ')}](../../figures/{quote(self.job.study)}/{name}.png)"
+        return Markup(f"\n\n{image}\n\n**Figure {len(self.figures)}.** {_line(caller())}\n\n")
+
+    def table(
+        self, frame: pd.DataFrame, columns: Mapping[str, Any], caller: Callable[[], str]
+    ) -> Markup:
+        if not len(frame):
+            return Markup()
+        self.tables += 1
+        cells = [map(_printed, _cells(frame, column)) for column in columns.values()]
+        grid = prose.table(list(map(_printed, columns)), zip(*cells, strict=True))
+        return Markup(f"\n\n**Table {self.tables}.** {_line(caller())}\n\n{grid}\n\n")
+
+    def cite(self, *references: str) -> str:
+        self.cited.update(references)
+        return ""
+
+
+def _cells(frame: pd.DataFrame, column: Any) -> Iterable[object]:
+    """A column by its name, a pair or triple of names for intervals, or the cells themselves."""
+    if isinstance(column, str):
+        return frame[column]
+    if isinstance(column, tuple):
+        rows = frame[list(column)].to_numpy(float)
+        if len(column) == 2:
+            return [prose.interval(low, high) for low, high in rows]
+        return [prose.estimate(value, low, high, called="") for value, low, high in rows]
+    return list(column)
+
+
+def _printed(value: object) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return Markup("yes" if value else "no")
+    if isinstance(value, int | np.integer):
+        return Markup(f"{value:,}")
+    if isinstance(value, float | np.floating):
+        return Markup(prose.number(float(value)))
+    return Markup("n/a" if value is None or value is pd.NA else prose.text(value))
+
+
+def _line(words: str) -> str:
+    return " ".join(str(words).split())
+
+
+def _tidied(markdown: str) -> str:
+    """Each paragraph and each item of a list on one line, ready to paste."""
+    blocks: list[str] = []
+    for block in re.split(r"\n\s*\n", markdown):
+        lines: list[str] = []
+        for line in filter(None, map(_line, block.split("\n"))):
+            if lines and not _OWN_LINE.match(line) and not lines[-1].startswith("#"):
+                # A tag at the end of a line leaves a space before the next line's punctuation.
+                lines[-1] += line if re.match(r"[.,;:)](\s|$)", line) else f" {line}"
+            else:
+                lines.append(line)
+        blocks += ["\n".join(lines)] if lines else []
+    return "\n\n".join(blocks) + "\n"
