@@ -51,7 +51,7 @@ def test_optional_columns(saved):
     ("row", "message"),
     [
         ("ann,1,2,a,3", "gap before step 2 of episode '1': step 1 is missing"),
-        ("ann,2,1,a,3", "step 0 is missing"),
+        ("ann,2,2,a,3", "step 0 is missing"),
         ("ann,1,0,a,3", "duplicate of line 2"),
         ("ann,1,1.5,a,3", "not a whole number"),
         ("ann,1,1,a,4", "horizon changes from 3 to 4"),

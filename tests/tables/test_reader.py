@@ -8,8 +8,9 @@ import pytest
 from pydantic import ValidationError
 
 from biaslab.errors import InputError
+from biaslab.settings import files
 from biaslab.settings.files import TableFile
-from biaslab.tables import delimited, files
+from biaslab.tables import delimited
 from biaslab.tables import workbook as workbooks
 from biaslab.tables.estimates import read_estimates
 from biaslab.tables.results import write_result
@@ -70,8 +71,18 @@ def test_accents_survive_in_a_tiny_file(saved, encoding, item):
     assert read_estimates(saved(f"{HEADER}{item},1,2", encoding)).kept["item"].tolist() == [item]
 
 
-def test_another_encoding_can_be_named(saved):
-    table = saved(f"{HEADER}Łódź,1,2", "cp1250", encoding="windows-1250")
+@pytest.mark.parametrize(
+    ("saved_as", "named"),
+    [
+        ("cp1250", "windows-1250"),
+        ("utf-8-sig", "UTF-8-SIG"),
+        ("utf-8", "utf_8_sig"),
+        ("utf-8-sig", "utf8"),
+        ("utf-16-le", "utf-16le"),
+    ],
+)
+def test_another_encoding_can_be_named(saved, saved_as, named):
+    table = saved(f"{HEADER}Łódź,1,2", saved_as, encoding=named)
     assert read_estimates(table).kept["item"].tolist() == ["Łódź"]
 
 
@@ -172,7 +183,12 @@ def test_failed_formulas_do_not_become_controls(workbook, anchor):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("a.xlsx", "cannot be opened as an Excel"), ("a.sav", "as CSV"), ("b.csv", "no file")],
+    [
+        ("a.xlsx", "cannot be opened as an Excel"),
+        ("a.sav", "as an SPSS"),
+        ("a.ods", "as CSV"),
+        ("b.csv", "no file"),
+    ],
 )
 def test_files_that_cannot_be_read(tmp_path, name, message):
     (tmp_path / name).with_stem("a").write_text(CLEAN)

@@ -14,10 +14,11 @@ from biaslab.errors import InputError, listed, suggest
 from biaslab.running.documents import BLOCKS_OF_TEXT, read_document
 from biaslab.running.inheritance import Swap, WrittenStudies
 from biaslab.settings.base import Settings
+from biaslab.settings.files import TableFile
 from biaslab.settings.messages import validated
 from biaslab.studies.kinds import KINDS
 
-_FILE_KEYS = {"estimates", "beliefs", "choices", "table"}
+_FILE_KEYS = {"estimates", "anchors", "beliefs", "choices", "table"}
 _FOLDER_NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 
 
@@ -174,13 +175,15 @@ def _check_files(studies: Mapping[str, Settings]) -> None:
             )
 
 
-def files_in(settings: object, key: str = "") -> Iterator[tuple[str, Path]]:
-    """Every file that the settings name, with its dotted key."""
-    if isinstance(settings, Path):
+def files_in(settings: object, key: str = "", *, expand: bool = True) -> Iterator[tuple[str, Path]]:
+    """Every file that the settings name, with its dotted key; unexpanded, patterns as written."""
+    if isinstance(settings, TableFile) and expand:
+        yield from ((key, path) for path in settings.files())
+    elif isinstance(settings, Path):
         yield key.removesuffix(".path"), settings
     elif isinstance(settings, BaseModel | Mapping):
         for name, value in dict(settings).items():
-            yield from files_in(value, f"{key}.{name}")
+            yield from files_in(value, f"{key}.{name}", expand=expand)
     elif isinstance(settings, list | tuple):
         for value in settings:
-            yield from files_in(value, key)
+            yield from files_in(value, key, expand=expand)

@@ -22,7 +22,7 @@ class Record(Settings):
 def record_of(study: Settings, seed: int) -> Record:
     """The study with every default filled in. Reports get shared, so files go by name alone."""
     text = study.model_dump_json(exclude_none=True)
-    for _, path in files_in(study):
+    for _, path in files_in(study, expand=False):
         text = text.replace(_quoted(path), _quoted(Path(path.name)))
     return Record(seed=seed, study=json.loads(text), versions=versions())
 

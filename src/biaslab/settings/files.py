@@ -1,5 +1,6 @@
 """Where a table is, and how to read it."""
 
+import codecs
 import sys
 from collections.abc import Callable
 from datetime import date
@@ -20,8 +21,10 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
+from biaslab.errors import InputError
 from biaslab.settings.base import Settings
 
+MOST_BYTES = 100_000_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".sav", ".zsav", ".dta")
 _FRAME = "the data frame"
 
@@ -62,19 +65,60 @@ Texts = Annotated[
 ]
 
 
+def _matches(path: Path) -> list[Path]:
+    if path.is_dir():
+        found = [one for one in path.iterdir() if one.suffix.lower() in TABLE_SUFFIXES]
+    else:
+        # Folders that exist are taken as they are, even with brackets in their names.
+        root = next((parent for parent in path.parents if parent.is_dir()), Path())
+        pattern = str(path.relative_to(root))
+        found = [root / one for one in glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+    # Excel and macOS leave hidden files beside the real ones.
+    return sorted(one for one in found if one.is_file() and not one.name.startswith((".", "~$")))
+
+
+class OtherColumn(Settings):
+    """A value that differs by person, and stands in another column of the same row."""
+
+    column: str = Field(description="The file's name for that column.")
+
+
+def _as_questions(value: object) -> object:
+    """A list names the columns and says no more about them. YAML reads a title `1` as a number."""
+    if isinstance(value, list | tuple):
+        return {str(title): {} for title in value}
+    if isinstance(value, dict):
+        return {str(title): holds or {} for title, holds in value.items()}
+    return value
+
+
+_Questions = dict[str, dict[str, int | float | str | OtherColumn | None]]
+Wide = Annotated[
+    _Questions, BeforeValidator(_as_questions, json_schema_input_type=_Questions | list[str])
+]
+
+
 class TableFile(Settings):
     """A file, or several with the same columns. A bare path stands for `{path: ...}`."""
 
-    path: Source = Field(description="The file: CSV, TSV or Excel (.xlsx).")
-    columns: dict[str, str] = Field(
+    path: Source = Field(
+        description="A CSV, TSV, Excel, SPSS or Stata file; or a folder, or a pattern."
+    )
+    columns: dict[str, str | None] = Field(
         default={}, description="Our name for a column, and the file's: `{estimate: Answer}`."
     )
     where: dict[str, Texts] = Field(
         default={},
         description="Keep only rows where each column has this text, or one of a list of texts.",
     )
-    missing: Texts | None = Field(
-        default=None, description="Codes that stand for no answer, such as `[-99, timeout]`."
+    missing: dict[str, Texts] | Texts | None = Field(
+        default=None,
+        description="Codes for no answer: `[-99, timeout]`, or by column, as in `{action: 0}`.",
+    )
+    wide: Wide | None = Field(
+        default=None,
+        description="For a row per person, what each column of answers holds: "
+        "`{Q1: {item: everest, anchor: 2000}}`.",
     )
     sheet: str | None = Field(
         default=None,
@@ -99,18 +143,19 @@ class TableFile(Settings):
         return self.path.name if isinstance(self.path, Path) else _FRAME
 
     def files(self) -> list[Path]:
-        """The files behind the table. A path that matches none stands for itself, as absent."""
+        """The files behind the table. A path that matches none stands for itself, as absent.
+
+        Too large a table is refused here, before anything reads it, even for a fingerprint.
+        """
         if not isinstance(self.path, Path):
             return []
-        if self.path.is_file():
-            return [self.path]
-        if self.path.is_dir():
-            found = [one for one in self.path.iterdir() if one.suffix.lower() in TABLE_SUFFIXES]
-        else:
-            found = [Path(one) for one in glob(str(self.path), recursive=True)]  # noqa: PTH207
-        # Excel and macOS leave hidden files beside the real ones.
-        shown = [one for one in found if one.is_file() and not one.name.startswith((".", "~$"))]
-        return sorted(shown) or [self.path]
+        found = [self.path] if self.path.is_file() else _matches(self.path)
+        if sum(one.stat().st_size for one in found) > MOST_BYTES:
+            raise InputError(
+                f"{self.name} is larger than {MOST_BYTES // 10**6} MB, the most that biaslab "
+                "reads. Remove the columns that are not needed, or split it into several studies."
+            )
+        return found or [self.path]
 
     @model_validator(mode="before")
     @classmethod
@@ -134,10 +179,11 @@ class TableFile(Settings):
             raise ValueError(
                 f"{name!r} is not a text encoding. Use a name such as utf-8, cp1250 or mac_roman."
             ) from None
-        return name
+        # A byte-order mark is always dropped, and the library that decodes knows no name for it.
+        return "utf-8" if name and codecs.lookup(name).name == "utf-8-sig" else name
 
     @model_validator(mode="after")
     def _check_path(self) -> Self:
         if not self.name:
-            raise ValueError("the path is empty. Name a CSV, TSV or Excel file.")
+            raise ValueError("the path is empty. Name a file.")
         return self

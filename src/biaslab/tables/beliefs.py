@@ -5,6 +5,7 @@ import pandas as pd
 
 from biaslab.arrays import Floats
 from biaslab.errors import InputError, place
+from biaslab.tables.answer_checks import check_percent_cells
 from biaslab.tables.layout import Layout
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import Labels, Rows
@@ -23,6 +24,7 @@ def read_beliefs(table: Table, *, needs_spread: bool = True) -> pd.DataFrame:
     rows = read_rows(table, BELIEFS)
     items, means = rows.labels("item"), rows.numbers("mean")
     spread = _spread(rows, items, means)
+    check_percent_cells(rows, items, {"mean": means, "low": spread["low"], "high": spread["high"]})
     if needs_spread:
         rows.refuse(
             np.isnan(spread["sd"]) & np.isnan(spread["low"]),

@@ -76,14 +76,16 @@ def repeats_header(columns: Mapping[int, Column], header: Header, count: int) ->
 
 
 def matches(column: Column, name: str, wanted: Iterable[str], source: str) -> Bools:
-    texts = [_plain_truth(str(cell)) for cell in column.distinct]
+    """The rows that hold one of the texts, as a value or as its label."""
+    cells = [_plain_truth(str(cell)) for cell in column.distinct]
+    texts = [_plain_truth(text) for text in column.texts()]
     values = {_plain_truth(value.strip()) for value in wanted}
-    if absent := sorted(values.difference(texts)):
+    if absent := sorted(values.difference(texts, cells)):
         raise InputError(
             f"{source}: `where` asks for {absent[0]!r} in {name!r}, and no row has that text. "
             f"{suggest(absent[0], texts[:1000])}"
         )
-    return column.spread([text in values for text in texts])
+    return column.spread([not values.isdisjoint(pair) for pair in zip(cells, texts, strict=True)])
 
 
 def _plain_truth(text: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import repeat
 from math import isnan
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,8 +24,21 @@ _MISSING = frozenset({"", "na", "nan", "n/a", "<na>", "null", "none", "."})
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\x1a"
 
 
+# What stands in a workbook's cell, before its address, if its formula has no value.
+UNCOMPUTED = "=never computed: "
+
+
+class Percent(float):
+    """A number that its workbook shows a hundred times larger."""
+
+    def __str__(self) -> str:
+        return str(as_cell(float(self)))
+
+
 def as_cell(value: object) -> Cell:
     """A value from a workbook or a frame, as a text file would hold it."""
+    if isinstance(value, Percent):
+        return value
     if isinstance(value, float | np.floating):
         number = float(value)
         return "" if isnan(number) else str(int(number)) if number.is_integer() else number
@@ -59,22 +73,61 @@ class Column:
 
     distinct: list[Cell]
     codes: Ints
+    value_labels: list[str] | None = None  # Of SPSS and Stata: one per distinct cell, or "".
 
     @classmethod
-    def of(cls, values: "NDArray[np.object_] | pd.Series") -> Self:
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
-        cells = [tidy(v if type(v) is str else as_cell(v)) for v in distinct.tolist()]
-        return cls(cells, codes.astype(np.int64, copy=False))
+    def of(
+        cls, values: "NDArray[np.object_] | pd.Series", labels: Mapping[Any, str] | None = None
+    ) -> Self:
+        codes, found = pd.factorize(values, use_na_sentinel=False)
+        distinct = found.tolist()
+        cells = [tidy(v if type(v) is str else as_cell(v)) for v in distinct]
+        named = [str(tidy(labels.get(value, ""))) for value in distinct] if labels else None
+        return cls(cells, codes.astype(np.int64, copy=False), named)
 
-    def take(self, chosen: Bools) -> "Column":
-        codes, used = pd.factorize(self.codes[chosen])
-        return Column([self.distinct[code] for code in used.tolist()], codes.astype(np.int64))
+    @classmethod
+    def filled(cls, value: object, count: int) -> Self:
+        return cls([as_cell(value)], np.zeros(count, dtype=np.int64))
+
+    @classmethod
+    def joined(cls, columns: Sequence["Column"]) -> "Column":
+        """One below the other."""
+        if len(columns) == 1:
+            return columns[0]
+        seen: dict[tuple[Cell, str], int] = {}
+        parts = []
+        for column in columns:
+            pairs = zip(column.distinct, column.value_labels or repeat(""), strict=False)
+            codes = [seen.setdefault(pair, len(seen)) for pair in pairs]
+            parts.append(np.array(codes, dtype=np.int64)[column.codes])
+        labels = [label for _, label in seen]
+        cells = [cell for cell, _ in seen]
+        return cls(cells, np.concatenate(parts), labels if any(labels) else None)
+
+    def take(self, chosen: Bools | Ints) -> "Column":
+        codes, found = pd.factorize(self.codes[chosen])
+        used = found.tolist()
+        labels = self.value_labels and [self.value_labels[code] for code in used]
+        return Column([self.distinct[code] for code in used], codes.astype(np.int64), labels)
+
+    def texts(self) -> list[str]:
+        """Each distinct cell as a label."""
+        pairs = zip(self.distinct, self.value_labels or repeat(""), strict=False)
+        return [label or str(cell) for cell, label in pairs]
 
     def without(self, codes: Collection[str]) -> "Column":
         """With a blank for each of these texts, and for -99.0 as for -99."""
         unwanted = {_code(code.strip()) for code in codes}
-        cells = ["" if _code(str(cell)) in unwanted else cell for cell in self.distinct]
-        return Column(cells, self.codes)
+        kept = [
+            _code(str(cell)) not in unwanted and _code(text) not in unwanted
+            for cell, text in zip(self.distinct, self.texts(), strict=True)
+        ]
+        cells = [cell if keep else "" for cell, keep in zip(self.distinct, kept, strict=True)]
+        labels = self.value_labels and np.where(kept, self.value_labels, "").tolist()
+        return Column(cells, self.codes, labels)
+
+    def blanks(self) -> Bools:
+        return self.spread([cell == "" for cell in self.distinct])
 
     def text(self, position: int) -> str:
         return str(self.distinct[self.codes[position]])

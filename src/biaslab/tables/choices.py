@@ -12,8 +12,10 @@ from biaslab.errors import InputError
 from biaslab.tables.cells import Column
 from biaslab.tables.episodes import episode_indices
 from biaslab.tables.layout import Layout
+from biaslab.tables.oddities import CODES
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import EVERYONE, Labels, Rows
+from biaslab.tables.steps import step_numbers
 from biaslab.tables.submissions import SUBMISSIONS, check_submissions
 
 STEPS = Layout(
@@ -24,9 +26,14 @@ STEPS = Layout(
         *("state", "next_state", "reward", "deadline", "horizon"),
     ),
     labels=("action", "participant", "condition", "episode", "state", "next_state"),
+    answer="action",
 )
 # Every checked table has these, whether or not the file does.
 _ALWAYS = frozenset({"participant", "condition", "episode", "episode_index", "step"})
+_NO_RESPONSE = [
+    *(str(code) for code in CODES if code < 0 or code in (99, 999, 9999)),
+    *("NA", "N/A", "n/a", "NaN", "nan", "None", "null", "NULL", "timeout", "miss", "missed"),
+]
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -59,8 +66,9 @@ def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
     conditions = rows.labels("condition", default=EVERYONE)
     episodes = rows.labels("episode", default="1")
     indices = episode_indices(participants, conditions, episodes)
-    steps = _steps(rows, indices, episodes)
+    steps = step_numbers(rows, indices, participants, conditions)
     actions = rows.labels("action", blank_ok=rows.has("action"))
+    _note_no_responses(rows, actions)
     columns: dict[str, Labels | Floats | Ints] = {
         "participant": participants,
         "condition": conditions,
@@ -72,12 +80,14 @@ def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
     for name in filter(rows.has, ("state", "next_state")):
         columns[name] = rows.labels(name, blank_ok=True)
     if rows.has("reward") or "reward" in rows.layout.needed:
-        columns["reward"] = np.where(actions == "", np.nan, _rewards(rows))
+        columns["reward"] = rewards = np.where(actions == "", np.nan, _rewards(rows))
+        rows.note_codes("reward", rewards)
     for name in filter(rows.columns.__contains__, rows.layout.further):
         if name in numbers:
-            columns[name] = rows.numbers(name, blank_ok=True)
+            columns[name] = values = rows.numbers(name, blank_ok=True)
+            rows.note_codes(name, values)
             if name in rows.layout.needed:
-                rows.refuse_blank(np.isnan(columns[name]) & (actions != ""), name)
+                rows.refuse_blank(np.isnan(values) & (actions != ""), name)
         else:
             columns[name] = rows.numbers_or_labels(name)
     for name, least in (("deadline", 0), ("horizon", 1)):
@@ -86,51 +96,14 @@ def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
     return rows.frame(columns).take(np.lexsort((steps, indices))).reset_index(drop=True)
 
 
-def _steps(rows: Rows, indices: Ints, episodes: Labels) -> Ints:
-    """Each row's step, from 0. Without a `step` column, the order of the rows gives it."""
-    if not rows.has("step"):
-        _refuse_blank_rows(rows)
-        return np.asarray(pd.Series(indices).groupby(indices).cumcount(), dtype=np.int64)
-    written = rows.whole_numbers("step", least=0).astype(np.int64)
-    # One origin for the whole table, or a lost step 0 would pass for counting from 1.
-    origin = min(int(written.min()), 1)
-    order = np.lexsort((written, indices))
-    before = np.empty_like(order)
-    before[order] = np.roll(order, 1)
-    opens = np.empty(len(order), dtype=np.bool_)
-    opens[order] = np.diff(indices[order], prepend=-1) > 0
-    expected = np.where(opens, origin, written[before] + 1)
-
-    def episode(at: int) -> str:
-        return f" of episode {episodes[at]!r}" if rows.has("episode") else ""
-
-    rows.refuse(
-        written < expected,
+def _note_no_responses(rows: Rows, actions: Labels) -> None:
+    rows.note(
+        pd.Series(actions).isin(_NO_RESPONSE).to_numpy(),
         lambda at: (
-            f"step {written[at]}{episode(at)} is a duplicate of line "
-            f"{rows.lines[before[at]]}. Remove one, or tell them apart with the columns "
-            "`participant` and `episode`."
+            f"action {actions[at]!r} looks like a code for a missed trial, but counts as a choice. "
+            f"If it is a code, add `missing: ['{actions[at]}']` beside the `path`."
         ),
     )
-    rows.refuse(
-        written > expected,
-        lambda at: (
-            f"there is a gap before step {written[at]}{episode(at)}: step {expected[at]} "
-            f"is missing, as this table counts from {origin}. Add it, or remove the rest of the "
-            "episode."
-        ),
-    )
-    return written - origin
-
-
-def _refuse_blank_rows(rows: Rows) -> None:
-    """With nothing to place the rows, a blank one is a lost action or the end of an episode."""
-    if not (rows.filtered or any(map(rows.has, ("participant", "condition", "episode")))):
-        rows.refuse(
-            np.diff(rows.lines, prepend=rows.lines[0]) > 1,
-            "a row with no action comes before this one, so its step is unknown. Fill that row "
-            "in, remove it, or add the columns `episode` and `step`.",
-        )
 
 
 def _rewards(rows: Rows) -> Floats:

@@ -17,12 +17,16 @@ _HEAD_CHARACTERS = 2_000_000
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*[\r\n]', re.IGNORECASE)
 
 
-def check_length(text: str, source: str) -> None:
-    if max(text.count("\n"), text.count("\r")) > MOST_ROWS + 1:
+def check_rows(count: int, source: str) -> None:
+    if count > MOST_ROWS:
         raise InputError(
             f"{source} has more than {MOST_ROWS:,} rows, the most that biaslab reads. "
             "Split it into several studies."
         )
+
+
+def check_length(text: str, source: str) -> None:
+    check_rows(max(text.count("\n"), text.count("\r")) - 1, source)
     for end in range(_LONGEST_LINE, len(text), _LONGEST_LINE):
         if all(text.find(ending, end - _LONGEST_LINE, end) < 0 for ending in "\n\r"):
             raise InputError(

@@ -1,12 +1,15 @@
 """Checks a table of estimates, and sets aside the answers that cannot be used."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
+from biaslab.tables.anchors import coded_anchors, written_anchors
+from biaslab.tables.answer_checks import check_percent_cells, note_oddities, stated_ranges
 from biaslab.tables.layout import Layout
 from biaslab.tables.notation import split
 from biaslab.tables.numerals import SYMBOLS, Fault
@@ -16,8 +19,16 @@ from biaslab.tables.rows import EVERYONE, Labels, Rows
 ESTIMATES = Layout(
     name="estimates",
     required=("item", "anchor", "estimate"),
-    optional=("condition", "participant", "n", "sd", "se"),
+    optional=("condition", "participant", "n", "sd", "se", "low", "high"),
     labels=("item", "condition", "participant"),
+    answer="estimate",
+)
+# With a table of anchors, the item and the condition may be enough to tell the anchor.
+_CODED = replace(
+    ESTIMATES,
+    required=("item", "estimate"),
+    optional=("anchor", *ESTIMATES.optional),
+    labels=("anchor", *ESTIMATES.labels),
 )
 
 
@@ -30,19 +41,37 @@ class Estimates:
     filtered: int
 
 
-def read_estimates(table: Table) -> Estimates:
-    rows = read_rows(table, ESTIMATES)
+def read_estimates(
+    table: Table,
+    *,
+    anchors: Table | None = None,
+    covariates: Collection[str] = (),
+    factors: Collection[str] = (),
+    optional: Collection[str] = (),
+) -> Estimates:
+    """`anchors` gives the values of anchors that are labels. Warnings are in `kept.attrs["notes"]`.
+
+    Further columns are `covariates`, which are numbers or else text, and `factors`, which are
+    always text. A blank is NaN in both. Those in `optional` may be absent.
+    """
+    layout = ESTIMATES if anchors is None else _CODED
+    further = [
+        name for name in (*covariates, *factors) if name not in (*ESTIMATES.required, "condition")
+    ]
+    rows = read_rows(table, layout.extended(further, optional))
     labels = {
         "item": rows.labels("item", blank_ok=True),
         "condition": rows.labels("condition", default=EVERYONE, blank_ok=True),
         "participant": rows.labels("participant", default="", blank_ok=True),
     }
-    # Strict, since an anchor that was passed over would make its row a control answer.
-    anchors = rows.numbers("anchor", blank_ok=True)
-    groups = _group_columns(rows, labels, anchors)
+    if anchors is None:
+        shown = written_anchors(rows)
+    else:
+        shown = coded_anchors(rows, anchors, labels["item"], labels["condition"])
+    groups = _group_columns(rows, labels, shown)
     estimates, reasons = _answers(rows, labels["item"], are_means=bool(groups))
 
-    labels["condition"][np.isnan(anchors) & (labels["condition"] == "")] = EVERYONE
+    labels["condition"][np.isnan(shown) & (labels["condition"] == "")] = EVERYONE
     named = [name for name in labels if name != "participant" or rows.has(name)]
     for name in named:
         reasons[(labels[name] == "") & (reasons == "")] = f"no {name}"
@@ -54,8 +83,14 @@ def read_estimates(table: Table) -> Estimates:
             "Check that `columns` names the right columns, and that the estimates are numbers."
         )
 
-    columns = {name: labels[name] for name in named}
-    kept = rows.frame({**columns, "anchor": anchors, "estimate": estimates, **groups})[keep]
+    usable, items = rows.take(keep), labels["item"][keep]
+    numbers = {"anchor": shown[keep], "estimate": estimates[keep]}
+    numbers |= {} if groups else stated_ranges(usable, items)
+    check_percent_cells(usable, items, numbers)
+    columns: dict[str, Labels | Floats] = {name: labels[name][keep] for name in named}
+    columns |= numbers | {name: values[keep] for name, values in groups.items()}
+    note_oddities(usable, pd.DataFrame(columns), are_groups=bool(groups))
+    kept = usable.frame(columns | usable.covariates(factors))
     left_out = rows.take(~keep)
     excluded = left_out.frame(
         {name: values[~keep] for name, values in labels.items()}
@@ -63,7 +98,7 @@ def read_estimates(table: Table) -> Estimates:
     )
     texts = [*labels, "text", "reason"]
     excluded = excluded[["source", "line", *texts]].astype(dict.fromkeys(texts, "str"))
-    return Estimates(kept.reset_index(drop=True), excluded, rows.filtered)
+    return Estimates(kept, excluded, rows.filtered)
 
 
 def _group_columns(rows: Rows, labels: dict[str, Labels], anchors: Floats) -> dict[str, Floats]:

@@ -1,4 +1,4 @@
-"""Opens a user's file, if it is there and of a size that can be read."""
+"""Opens a user's file, as bytes or as text."""
 
 from io import BufferedReader
 from pathlib import Path
@@ -7,18 +7,11 @@ from charset_normalizer import from_bytes
 
 from biaslab.errors import InputError
 
-MOST_BYTES = 100_000_000
-
 
 def open_file(path: Path) -> BufferedReader:
     try:
         if not path.is_file():
             raise InputError(f"There is no file {path}. Check the path.")
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(
-                f"{path.name} is larger than {MOST_BYTES // 10**6} MB, the most that biaslab "
-                "reads. Remove the columns that are not needed, or split it into several studies."
-            )
         return path.open("rb")
     except OSError as error:
         raise InputError(

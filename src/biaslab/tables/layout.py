@@ -9,6 +9,13 @@ from biaslab.errors import InputError, listed, suggest
 from biaslab.tables.cells import Cell, tidy
 
 _INDEX_COLUMN = re.compile(r"|Unnamed: \d+")
+_PERSON = re.compile(
+    r"(?:participant[es]?|part|ppt?|ppn|subjects?|subj?|sbj|sujet|person|respondent|user|student"
+    r"|worker|prolific|vpn?|proband|teilnehmer|versuchsperson)"
+    r"[.#]?(?:p?id|idx|nr|no|num|number|code|name|(?:public|private)id)?(?<!^part)"
+    r"|[ps]id|responseid"
+)
+ANY_ID = re.compile(r"id", re.IGNORECASE)
 
 
 class MissingColumnError(InputError):
@@ -28,6 +35,7 @@ class Layout:
     optional: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # These say nothing about the file's decimal mark.
     keeps_other_columns: bool = False
+    answer: str | None = None  # What the cells of a wide table hold, if it may be wide.
     further: tuple[str, ...] = ()  # What a task, a model or a formula names.
     needed: tuple[str, ...] = ()  # These must be there, but do not tell layouts apart.
 
@@ -48,15 +56,18 @@ class Layout:
 class Header:
     """A row taken as the header, with the user's names for our columns."""
 
-    def __init__(self, cells: Sequence[Cell], renamed: Mapping[str, str]) -> None:
+    def __init__(self, cells: Sequence[Cell], renamed: Mapping[str, str | None]) -> None:
         self.titles = [str(tidy(cell)) for cell in cells]
-        self.renamed = renamed
+        self.renamed = {name: title for name, title in renamed.items() if title is not None}
+        self.ignored = renamed.keys() - self.renamed.keys()
         self._positions: dict[str, list[int]] = {}
         for position, title in enumerate(self.titles):
             self._positions.setdefault(_key(title), []).append(position)
 
     def find(self, name: str) -> list[int]:
         """Where the column is, whatever its case and spacing. A mapped name wins."""
+        if name in self.ignored:
+            return []
         title = self.renamed.get(name, name)
         found = self._positions.get(_key(title), [])
         exact = [position for position in found if self.titles[position] == title]
@@ -90,7 +101,7 @@ class Header:
     def locate(self, layouts: Sequence[Layout], place: str) -> tuple[Layout, dict[str, int]]:
         """The first layout that this header has, and the position of each of its columns."""
         layout = min(layouts, key=self._mismatch)
-        for name in self.renamed:
+        for name in (*self.renamed, *self.ignored):
             if name not in layout.names and not layout.keeps_other_columns:
                 raise InputError(
                     f"{place}: `columns` maps {name!r}, which is not a column of {layout.name}. "
@@ -103,11 +114,18 @@ class Header:
         for name in layout.needed:
             positions[name] = self.position(name, place, self._how_to_name(name))
         for name in layout.optional + layout.further:
-            if set(self.find(name)) - taken:
+            if set(self.find(name)) - (set() if name in layout.further else taken):
                 positions[name] = self.position(name, place)
         if layout.keeps_other_columns:
             positions |= self._others(positions, place)
         return layout, dict(sorted(positions.items(), key=lambda pair: pair[1]))
+
+    def like_participant(self, taken: Collection[int]) -> list[int]:
+        """Where the unused columns are that are named like a participant's; the likeliest first."""
+        if "participant" in self.ignored:
+            return []
+        free = [(at, _key(title)) for at, title in enumerate(self.titles) if at not in taken]
+        return [at for kind in (_PERSON, ANY_ID) for at, key in free if kind.fullmatch(key)]
 
     def _mismatch(self, layout: Layout) -> tuple[bool, int, int]:
         strangers = sum(name not in layout.names for name in self.renamed)
@@ -116,7 +134,7 @@ class Header:
         return True, strangers, -sum(bool(self.find(name)) for name in layout.names)
 
     def _others(self, positions: Mapping[str, int], place: str) -> dict[str, int]:
-        taken, names = set(positions.values()), {_key(name) for name in positions}
+        taken, names = set(positions.values()), {_key(name) for name in (*positions, *self.ignored)}
         return {
             title: self.position(title, place)
             for position, title in enumerate(self.titles)
@@ -132,6 +150,7 @@ class Header:
         return (
             f"The header has {listed(titles)}{needs and f', and the table needs {needs}'}. "
             f"Rename the column, or map it with `columns: {{{name}: {example}}}`."
+            + (" For a column per question, set `wide`." if layouts and layouts[0].answer else "")
         )
 
 

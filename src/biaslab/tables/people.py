@@ -23,8 +23,8 @@ def read_people(table: Table, covariates: Collection[str] | None = None) -> pd.D
     rows.refuse(
         pd.Series(participants).duplicated().to_numpy(),
         lambda at: (
-            f"this participant is also on line "
-            f"{rows.lines[(participants == participants[at]).argmax()]}. Keep one row for each."
+            f"this participant is also on "
+            f"{rows.line(int((participants == participants[at]).argmax()))}. Keep one row for each."
         ),
     )
     names = [name for name in rows.columns if name != "participant"]

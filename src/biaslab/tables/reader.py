@@ -1,178 +1,198 @@
-"""The one reader: from a file or a frame to the rows and columns that a table needs."""
+"""The one reader: from files or a frame to the rows and columns that a table needs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
+from os.path import commonpath
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from biaslab.errors import InputError, listed
+from biaslab.arrays import Bools, Ints
+from biaslab.errors import InputError
 from biaslab.settings.files import TableFile
-from biaslab.tables import body, delimited
-from biaslab.tables.cells import Column, Record
-from biaslab.tables.files import read_text
-from biaslab.tables.layout import Header, Layout
+from biaslab.tables import body, wide
+from biaslab.tables.cells import UNCOMPUTED, Column
+from biaslab.tables.delimited import check_rows
+from biaslab.tables.layout import ANY_ID, Layout
+from biaslab.tables.missing import without_codes
 from biaslab.tables.notation import Notation
 from biaslab.tables.rows import Rows
+from biaslab.tables.sheets import Sheet, open_sheet
 
 Table = TableFile | pd.DataFrame | str | PathLike[str]
 
-_HEADER_WITHIN = 100
-# `missing` leaves these alone: 99 may be both a code and a participant or a step.
-_PLACING = {"participant", "condition", "episode", "step", "item"}
-_OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".mat", ".rds", ".rdata"}
-_OTHER_FORMATS |= {".rda", ".parquet", ".feather", ".json", ".pdf", ".zip", ".gz"}
 
+class _Part(NamedTuple):
+    """What one file holds."""
 
-@dataclass(frozen=True)
-class _Candidate:
-    """A row that may be the header."""
-
-    line: int
-    header: Header
-    fit: tuple[bool, int, int]
+    source: str
+    layout: Layout
+    lines: Ints
+    columns: dict[str, Column]
+    filters: dict[str, Column]
+    is_data: Bools
+    is_total: Bools
+    delimiter: str
+    people: tuple[str, Column] | None  # The title and cells of an unmapped participant column.
 
 
 def read_rows(table: Table, *layouts: Layout) -> Rows:
     """Read the table in the first of the layouts whose columns it has."""
+    file = _as_file(table, layouts[0])
+    if not file.wide:
+        return _read(file, layouts)
+    return wide.lengthened(_read(*wide.as_saved(file, layouts[0])), file.wide, layouts[0])
+
+
+def _as_file(table: Table, layout: Layout) -> TableFile:
     if isinstance(table, str | PathLike) and Path(table).name:
-        table = TableFile(path=Path(table))
-    elif isinstance(table, pd.DataFrame):
-        table = TableFile(path=table)
+        return TableFile(path=Path(table))
+    if isinstance(table, pd.DataFrame):
+        return TableFile(path=table)
     if not isinstance(table, TableFile):
         raise InputError(
-            f"{layouts[0].name}: {table!r:.60} is not a table. Give a DataFrame or a file's path."
+            f"{layout.name}: {table!r:.60} is not a table. Give a DataFrame or a file's path."
         )
-    path = table.path
-    if isinstance(path, pd.DataFrame):
-        return _read_frame(path, table, layouts)
-    if path.suffix.lower() in _OTHER_FORMATS:
-        raise InputError(f"{path.name}: {path.suffix} files are not read. Save it as CSV or .xlsx.")
-    read = _read_workbook if path.suffix.lower() in {".xlsx", ".xlsm"} else _read_delimited
-    return read(path, table, layouts)
+    return table
 
 
-def _read_frame(frame: pd.DataFrame, file: TableFile, layouts: Sequence[Layout]) -> Rows:
-    source = layouts[0].name
-    if levels := [name for name in frame.index.names if name and name not in frame.columns]:
-        frame = frame.reset_index(levels)
-    filled = frame.notna().any(axis="columns").to_numpy()
+def _read(file: TableFile, layouts: Sequence[Layout]) -> Rows:
+    paths = file.files()
+    is_several = bool(paths) and paths != [file.path]
+    source = file.name if paths else layouts[0].name
+    named: dict[str, Path | pd.DataFrame] = {source: file.path}
+    if is_several:
+        folder = commonpath([path.absolute().parent for path in paths])
+        named = {path.absolute().relative_to(folder).as_posix(): path for path in paths}
+    parts = []
+    for name, path in named.items():
+        with open_sheet(path, name, file, layouts) as sheet:
+            parts.append(_part(sheet, name, file, layouts))
+        _check_alike(parts[0], parts[-1])
+    rows = _joined(parts, source, file, is_several)
 
-    def gather(positions: set[int]) -> body.Body:
-        if not filled.any():
-            raise InputError(f"{source} has no rows. Add the data.")
-        columns = {at: Column.of(frame.iloc[filled, at]) for at in positions}
-        # Line 2 is the first row, as in the CSV file that the frame would make.
-        return body.Body(np.flatnonzero(filled) + 2, columns, None)
-
-    header = Header([str(title) for title in frame.columns], file.columns)
-    return _select(gather, header, source, source, file, layouts, delimiter=",")
-
-
-def _read_delimited(path: Path, file: TableFile, layouts: Sequence[Layout]) -> Rows:
-    source, text = path.name, read_text(path, file.encoding)
-    delimited.check_length(text, source)
-    if file.sheet is not None:
-        raise InputError(f"{source} is not an Excel workbook, so it has no sheets. Remove `sheet`.")
-    heads = {
-        delimiter: delimited.head(text, delimiter, _HEADER_WITHIN)
-        for delimiter in delimited.delimiters(text)
-    }
-    delimiter, best = _best_headers(heads, file, layouts)[0]
-    rows = delimited.records(text, delimiter, source, first_line=best.line)
-    rows = delimited.within_header(islice(rows, 1, None), len(best.header.titles), source)
-    return _read_body(rows, best, file, layouts, delimiter)
-
-
-def _read_workbook(path: Path, file: TableFile, layouts: Sequence[Layout]) -> Rows:
-    from biaslab.tables import workbook  # openpyxl is slow to import.
-
-    source = path.name
-    with workbook.open_sheets(path, file.sheet) as opened:
-        sheets = {sheet.title: sheet for sheet in opened}
-        heads = {
-            title: list(islice(workbook.records(sheet, source), _HEADER_WITHIN))
-            for title, sheet in sheets.items()
-        }
-        ranked = _best_headers(heads, file, layouts)
-        if len(fitting := [title for title, candidate in ranked if candidate.fit[0]]) > 1:
-            raise InputError(
-                f"{source}: the sheets {listed(fitting)} all have the columns. "
-                f"Choose one, as in `sheet: {fitting[0]}`."
-            )
-        title, best = ranked[0]
-        rows = (row for row in workbook.records(sheets[title], source) if row[0] > best.line)
-        return _read_body(rows, best, file, layouts, delimiter=",")
-
-
-def _best_headers(
-    heads: Mapping[str, list[Record]], file: TableFile, layouts: Sequence[Layout]
-) -> list[tuple[str, _Candidate]]:
-    """The likeliest header under each delimiter, or on each sheet; the best comes first."""
-    found = []
-    for key, head in heads.items():
-        headers = [(line, Header(cells, file.columns)) for line, cells in head]
-        candidates = [_Candidate(line, header, header.fit(layouts)) for line, header in headers]
-        if candidates:
-            complete = (candidate for candidate in candidates if candidate.fit[0])
-            found.append((key, next(complete, max(candidates, key=lambda one: one.fit))))
-    if not found:
-        raise InputError(
-            f"{file.name} is empty. "
-            f"Give it a header with {listed(layouts[0].required)}, and rows below."
-        )
-    return sorted(found, key=lambda pair: pair[1].fit, reverse=True)
-
-
-def _read_body(
-    rows: Iterator[Record],
-    found: _Candidate,
-    file: TableFile,
-    layouts: Sequence[Layout],
-    delimiter: str,
-) -> Rows:
-    gather, place = partial(body.gather, rows, found.header), f"{file.name}, line {found.line}"
-    return _select(gather, found.header, file.name, place, file, layouts, delimiter)
-
-
-def _select(
-    gather: Callable[[set[int]], body.Body],
-    header: Header,
-    source: str,
-    place: str,
-    file: TableFile,
-    layouts: Sequence[Layout],
-    delimiter: str,
-) -> Rows:
-    layout, positions = header.locate(layouts, place)
-    filters = {name: header.position(name, f"{place}, for `where`") for name in file.where}
-    if layout.keeps_other_columns:
-        positions = {n: at for n, at in positions.items() if n in layout.names or n not in filters}
-    lines, by_position, total_line = gather({*positions.values(), *filters.values()})
-    columns = {name: by_position[at] for name, at in positions.items()}
-    for name in columns.keys() - _PLACING if file.missing else ():
-        columns[name] = columns[name].without(file.missing or ())
-    is_data = ~body.repeats_header(by_position, header, len(lines))
-    if not is_data.any():
-        raise InputError(f"{source} has no rows below its header. Add the data.")
+    is_data = np.concatenate([part.is_data for part in parts])
     chosen = is_data.copy()
-    for name, at in filters.items():
-        chosen &= body.matches(by_position[at], name, file.where[name], source)
+    for name, wanted in file.where.items():
+        column = Column.joined([part.filters[name] for part in parts])
+        _refuse_uncomputed(rows, name, column, is_data)
+        chosen &= body.matches(column, name, wanted, source)
     if not chosen.any():
         raise InputError(f"{source}: no row meets all of `where` at once. Remove a condition.")
-    if lines[chosen][-1] == total_line:
+    replace(rows, columns={}).refuse(
+        chosen & np.concatenate([part.is_total for part in parts]),
+        "this looks like a row of totals. Remove it, or move it up if it is data.",
+    )
+    for name, column in rows.columns.items():
+        _refuse_uncomputed(rows, wide.title_of(name), column, chosen)
+    rows = _with_participants(rows, parts, chosen, file)
+    rows = replace(rows, filtered=int(is_data.sum() - chosen.sum())).take(chosen)
+    return without_codes(rows, file.missing) if file.missing else rows
+
+
+def _part(sheet: Sheet, source: str, file: TableFile, layouts: Sequence[Layout]) -> _Part:
+    header = sheet.header
+    layout, positions = header.locate(layouts, sheet.place)
+    filters = {name: header.position(name, f"{sheet.place}, for `where`") for name in file.where}
+    if layout.keeps_other_columns:
+        positions = {n: at for n, at in positions.items() if n in layout.names or n not in filters}
+    lacks_people = "participant" in layout.names and "participant" not in positions
+    suspects = header.like_participant(positions.values()) if lacks_people else []
+    used = {*positions.values(), *filters.values()}
+    lines, found, total_line = sheet.gather({*used, *suspects})
+    is_data = ~body.repeats_header({at: found[at] for at in used}, header, len(lines))
+    if not is_data.any():
+        raise InputError(f"{source} has no rows below its header. Add the data.")
+    people = [(header.titles[at], found[at]) for at in suspects]
+    return _Part(
+        source,
+        layout,
+        lines,
+        {name: found[at] for name, at in positions.items()},
+        {name: found[at] for name, at in filters.items()},
+        is_data,
+        lines == total_line,
+        sheet.delimiter,
+        next((pair for pair in people if _tells_people_apart(*pair, is_data)), None),
+    )
+
+
+def _tells_people_apart(title: str, column: Column, is_data: Bools) -> bool:
+    """A bare `id` that never repeats may just number the rows."""
+    count = len(set(column.take(is_data).distinct) - {""})
+    return count > 1 and not (ANY_ID.fullmatch(title) and count == is_data.sum())
+
+
+def _check_alike(first: _Part, other: _Part) -> None:
+    if odd := sorted(first.columns.keys() ^ other.columns.keys()):
+        has, lacks = (first, other) if odd[0] in first.columns else (other, first)
         raise InputError(
-            f"{source}, line {total_line}: this looks like a row of totals. "
-            "Remove it, or move it up if it is data."
+            f"{lacks.source} has no column {odd[0]!r}, and {has.source} has. Give the files the "
+            f"same columns, or ignore this one with `columns: {{{odd[0]}: null}}`."
         )
-    notation = Notation.infer(_numeric(columns, layout), file.decimal, delimiter)
-    filtered = int(is_data.sum() - chosen.sum())
-    return Rows(source, layout, lines, columns, notation, file.dates, filtered).take(chosen)
 
 
-def _numeric(columns: Mapping[str, Column], layout: Layout) -> list[Column]:
-    return [column for name, column in columns.items() if name not in layout.labels]
+def _joined(parts: list[_Part], source: str, file: TableFile, is_several: bool) -> Rows:
+    layout, lines = parts[0].layout, np.concatenate([part.lines for part in parts])
+    check_rows(len(lines), source)
+    columns = {
+        name: Column.joined([part.columns[name] for part in parts]) for name in parts[0].columns
+    }
+    numeric = [column for name, column in columns.items() if name not in layout.labels]
+    # Among files with different separators, as with semicolons, only the numbers can tell.
+    delimiters = {part.delimiter for part in parts}
+    notation = Notation.infer(
+        numeric, file.decimal, ";" if delimiters - {parts[0].delimiter} else parts[0].delimiter
+    )
+    files = Column.joined([Column.filled(part.source, len(part.lines)) for part in parts])
+    return Rows(
+        source, layout, lines, columns, notation, file.dates, 0, files if is_several else None
+    )
+
+
+def _with_participants(rows: Rows, parts: list[_Part], chosen: Bools, file: TableFile) -> Rows:
+    """Where no column is mapped, one that is named like it tells who is who, or the files do."""
+    if "participant" in {*rows.columns, *file.columns} or "participant" not in rows.layout.names:
+        return rows
+    names = [
+        Column.filled(Path(one.source).with_suffix("").as_posix(), len(one.lines)) for one in parts
+    ]
+    titles = [part.people[0] for part in parts if part.people]
+    if not titles:
+        if rows.files is None or file.wide:
+            return rows
+        columns = {**rows.columns, "participant": Column.joined(names)}
+        return replace(rows, columns=columns, named_by_file=True)
+    remedy = f"`columns: {{participant: {titles[0]}}}`, or else `columns: {{participant: null}}`"
+    people = Column.joined([one.people[1] for one in parts if one.people])
+    if len(titles) < len(parts):
+        raise InputError(
+            f"{rows.source}: in some files, the column {titles[0]!r} seems to name several "
+            f"participants. If it does, set {remedy}."
+        )
+    if people.blanks()[chosen].any():
+        rows.notes.append(
+            f"{rows.source}: the column {titles[0]!r} seems to name participants, but not on every "
+            f"row, so all rows count as one person's. If it does, fill it in and set {remedy}."
+        )
+        return rows
+    rows.notes.append(
+        f"{rows.source}: the column {titles[0]!r} was taken for the participant. "
+        f"If that is right, set {remedy}."
+    )
+    return replace(rows, columns={**rows.columns, "participant": people})
+
+
+def _refuse_uncomputed(rows: Rows, name: str, column: Column, chosen: Bools) -> None:
+    marked = [isinstance(cell, str) and cell.startswith(UNCOMPUTED) for cell in column.distinct]
+    replace(rows, columns={}).refuse(
+        column.spread(marked) & chosen,
+        lambda at: (
+            f"{name} is a formula that was never computed, in cell "
+            f"{column.text(at).removeprefix(UNCOMPUTED)}. Open the workbook in a spreadsheet "
+            "program, recalculate it, and save it."
+        ),
+    )

@@ -1,6 +1,6 @@
 """A table that has been read, and its columns as labels or numbers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from biaslab.tables.cells import Column
 from biaslab.tables.layout import Layout
 from biaslab.tables.notation import Notation
 from biaslab.tables.numerals import SYMBOLS, Fault, Reading, read_numbers
+from biaslab.tables.oddities import kinds_of, look_like_codes, pasted_from
 from biaslab.tables.results import unguard
 
 Labels = NDArray[np.object_]
@@ -34,6 +35,9 @@ class Rows:
     notation: Notation
     date_order: str | None = None
     filtered: int = 0
+    files: Column | None = None  # Each row's file, if a folder or a pattern named them.
+    named_by_file: bool = False
+    was_wide: bool = False
     notes: list[str] = field(default_factory=list)  # Shared with every selection of these rows.
 
     def __len__(self) -> int:
@@ -43,16 +47,23 @@ class Rows:
         """Whether the column is there, with anything in it."""
         return name in self.columns and any(cell != "" for cell in self.columns[name].distinct)
 
-    def take(self, chosen: Bools) -> "Rows":
-        if chosen.all():
+    def take(self, chosen: Bools | Ints) -> "Rows":
+        if chosen.dtype == np.bool_ and chosen.all():
             return self
         columns = {name: column.take(chosen) for name, column in self.columns.items()}
-        return replace(self, lines=self.lines[chosen], columns=columns)
+        files = self.files and self.files.take(chosen)
+        return replace(self, lines=self.lines[chosen], columns=columns, files=files)
+
+    def line(self, position: int) -> str:
+        """How a message about one row points to another."""
+        of_file = f" of {self.files.text(position)}" if self.files else ""
+        return f"line {self.lines[position]}{of_file}"
 
     def place(self, position: int) -> str:
-        place = f"{self.source}, line {self.lines[position]}"
+        source = self.files.text(position) if self.files else self.source
+        place = f"{source}, line {self.lines[position]}"
         who = self.columns["participant"].text(position) if "participant" in self.columns else ""
-        return f"{place} (participant {who!r})" if who else place
+        return f"{place} (participant {who!r})" if who and not self.named_by_file else place
 
     def quote(self, name: str, position: int) -> str:
         text = self.columns[name].text(position)
@@ -77,12 +88,15 @@ class Rows:
     def refuse_value(self, bad: Bools, name: str, problem: str) -> None:
         self.refuse(bad, lambda first: f"{name} {self.quote(name, first)} {problem}")
 
+    def note_value(self, odd: Bools, name: str, problem: str) -> None:
+        self.note(odd, lambda first: f"{name} {self.quote(name, first)} {problem}")
+
     def labels(self, name: str, *, default: str | None = None, blank_ok: bool = False) -> Labels:
         """The column as text. `default` stands in for a column that is absent or wholly blank."""
         if default is not None and not self.has(name):
             return np.full(len(self), default, dtype=object)
         column = self.columns[name]
-        texts = unguard(pd.Series([str(cell) for cell in column.distinct], dtype="str"))
+        texts = unguard(pd.Series(column.texts(), dtype="str"))
         distinct = texts.to_numpy(dtype=object)
         if not blank_ok:
             self.refuse_blank((distinct == "")[column.codes], name)
@@ -117,8 +131,12 @@ class Rows:
             is_blank[code] = reading.fault == Fault.MISSING
             is_number = reading.fault == Fault.SEPARATOR or reading.unit in SYMBOLS
             is_text[code] = not (is_blank[code] or is_number)
+        if column.value_labels and (is_blank | (np.array(column.value_labels) != "")).all():
+            is_text = ~is_blank
         if not is_text.any():
-            return self.numbers(name, blank_ok=True)
+            values = self.numbers(name, blank_ok=True)
+            self.note_codes(name, values)
+            return values
         if is_text.sum() < (~is_text & ~is_blank).sum():
             self.note(
                 is_text[column.codes],
@@ -127,15 +145,50 @@ class Rows:
                     "as labels. If it holds numbers, correct the value or list it under `missing`."
                 ),
             )
+        return self.levels(name)
+
+    def levels(self, name: str) -> Labels:
+        """The column as text, with NaN for a blank."""
         labels = self.labels(name, blank_ok=True)
         # R and pandas write these for a blank. "None" is a level of many factors.
         labels[np.isin(labels, ["", "NA", "NaN", "nan", "<NA>"])] = np.nan
         return labels
 
-    def covariates(self) -> dict[str, Floats | Labels]:
-        """The further columns that the table has."""
+    def note_copies(self) -> bool:
+        """Point out rows that seem to have been pasted twice. Tells whether there are any."""
+        if self.was_wide:  # They were looked for among the people.
+            return any("pasted twice" in note for note in self.notes)
+        cells = pd.DataFrame({name: column.codes for name, column in self.columns.items()})
+        originals = pasted_from(kinds_of(cells))
+        self.note_repeats(originals)
+        return bool((originals >= 0).any())
+
+    def note_repeats(self, originals: Ints) -> None:
+        self.note(
+            originals >= 0,
+            lambda at: (
+                f"this row repeats {self.line(originals[at])}, and both count. "
+                "If rows were pasted twice, remove the copies."
+            ),
+        )
+
+    def note_codes(self, name: str, values: Floats, groups: Labels | None = None) -> None:
+        """Point out values such as -99 that stand apart from the others of their group."""
+        self.note(
+            look_like_codes(values, groups),
+            lambda at: (
+                f"{name} {self.quote(name, at)} looks like a code for no answer, but counts as a "
+                f"number. If it is a code, add `missing: [{values[at]:.0f}]` beside the `path`."
+            ),
+        )
+
+    def covariates(self, factors: Collection[str] = ()) -> dict[str, Floats | Labels]:
+        """The further columns that the table has. `factors` stay text, even if they are numbers."""
         names = [name for name in self.layout.further if name in self.columns]
-        return {name: self.numbers_or_labels(name) for name in names}
+        return {
+            name: self.levels(name) if name in factors else self.numbers_or_labels(name)
+            for name in names
+        }
 
     def whole_numbers(self, name: str, *, least: int, blank_ok: bool = False) -> Floats:
         values = self.numbers(name, blank_ok=blank_ok)
@@ -169,7 +222,9 @@ class Rows:
                 f"{self.source}: biaslab keeps the name {name!r} for where a row came from. "
                 f"Give the column another, as in `columns: {{my_{name}: {name}}}`, and use that."
             )
-        frame = pd.DataFrame({**columns, "source": self.source, "line": self.lines})
+        files = self.files and np.array(self.files.distinct, dtype=object)[self.files.codes]
+        source = self.source if files is None else files
+        frame = pd.DataFrame({**columns, "source": source, "line": self.lines})
         frame.attrs["filtered"] = self.filtered
         frame.attrs["notes"] = list(dict.fromkeys(self.notes))
         return frame

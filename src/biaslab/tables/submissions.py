@@ -8,7 +8,7 @@ import pandas as pd
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
-from biaslab.tables.cells import Column, as_cell, is_missing
+from biaslab.tables.cells import Column, is_missing
 from biaslab.tables.dates import date_part, day_number, evident_order
 from biaslab.tables.episodes import episode_indices, natural_ranks
 from biaslab.tables.layout import Layout
@@ -32,6 +32,7 @@ def check_submissions(rows: Rows, start: str | float | date | None) -> pd.DataFr
         raise InputError(f"{rows.source}: every count is 0. Add the submissions.")
     rows = _with_start(rows.take(counts > 0), start)
     deadlines, days = _days_from_start(rows)
+    rows.note_copies()
 
     participants = rows.labels("participant", default=EVERYONE)
     conditions = rows.labels("condition", default=EVERYONE)
@@ -64,8 +65,8 @@ def _refuse_duplicates(rows: Rows, indices: Ints) -> None:
     rows.refuse(
         pd.Series(indices).duplicated().to_numpy(),
         lambda at: (
-            f"episode {rows.quote('episode', at)} is a duplicate of line "
-            f"{rows.lines[(indices == indices[at]).argmax()]}. Keep one row per assignment."
+            f"episode {rows.quote('episode', at)} is a duplicate of "
+            f"{rows.line(int((indices == indices[at]).argmax()))}. Keep one row per assignment."
         ),
     )
 
@@ -80,7 +81,7 @@ def _with_start(rows: Rows, start: str | float | date | None) -> Rows:
             raise InputError(
                 f"{rows.source} has a `start` column, and `start` is also set. Remove one."
             )
-        columns["start"] = Column([as_cell(start)], np.zeros(len(rows), dtype=np.int64))
+        columns["start"] = Column.filled(start, len(rows))
     return replace(rows, columns=columns)
 
 
@@ -96,6 +97,7 @@ def _days_from_start(rows: Rows) -> tuple[Floats, Floats]:
         times = _dates(rows, names)
     else:
         times = {name: np.floor(rows.numbers(name, blank_ok=name == "day")) for name in names}
+        rows.note_codes("day", times["day"])
     deadlines, days = (times[name] - times.get("start", 0.0) for name in ("deadline", "day"))
     rows.refuse_value(deadlines < 0, "deadline", "is before the start. Correct one or the other.")
     for name, values in (("deadline", deadlines), ("day", days)):

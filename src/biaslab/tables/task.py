@@ -48,6 +48,6 @@ def _is_notes(rows: Rows, name: str) -> bool:
 def _feature(rows: Rows, name: str) -> Floats:
     """A feature's values. An empty cell is 0, but NA is unknown."""
     values, column = rows.numbers(name, blank_ok=True), rows.columns[name]
-    empty = column.spread([cell == "" for cell in column.distinct])
+    empty = column.blanks()
     rows.refuse_value(np.isnan(values) & ~empty, name, "is not a number. Write one, such as 0.")
     return np.where(empty, 0.0, values)

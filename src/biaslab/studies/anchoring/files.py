@@ -8,6 +8,6 @@ from biaslab.tables.reader import Table
 
 
 def load_experiment(estimates: Table, beliefs: Table | None, model: AnchoringModel) -> Experiment:
-    answers = read_estimates(estimates)
+    answers = read_estimates(estimates, anchors=getattr(model, "anchors", None))
     table = None if beliefs is None else read_beliefs(beliefs, needs_spread=model.belief_sd is None)
     return build_experiment(answers.kept, answers.excluded, table, model, answers.filtered)

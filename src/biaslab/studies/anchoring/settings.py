@@ -75,6 +75,9 @@ class AnchoringModel(Settings):
 
 class AnchoringData(AnchoringModel):
     estimates: TableFile = Field(description="A row per answer, or per group.")
+    anchors: TableFile | None = Field(
+        default=None, description="The values of anchors that `estimates` gives as labels."
+    )
     beliefs: TableFile | None = Field(
         default=None,
         description="A row per item. Without it, beliefs come from the rows with no anchor.",

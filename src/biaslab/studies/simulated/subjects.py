@@ -41,6 +41,7 @@ class AnchoringSubject(SingleAnswers, AnchoringModel):
     estimates: TableFile | None = Field(
         default=None, description="Data, which only say who gets which anchors."
     )
+    anchors: TableFile | None = Field(default=None, description="The values of their labels.")
     beliefs: TableFile | None = Field(default=None, description="A row per item.")
 
     def model_names(self) -> list[str]:

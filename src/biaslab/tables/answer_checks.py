@@ -1,0 +1,110 @@
+"""Points out answers that can be read, but may not mean what they seem to."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Floats
+from biaslab.tables.cells import Percent, is_missing
+from biaslab.tables.numerals import SYMBOLS
+from biaslab.tables.oddities import first_like, kinds_of
+from biaslab.tables.rows import Labels, Rows
+
+_FEWEST_CONTROLS = 3
+
+
+def note_oddities(rows: Rows, answers: pd.DataFrame, *, are_groups: bool) -> None:
+    """`answers` are these rows, checked."""
+    rows.note_codes("estimate", answers["estimate"].to_numpy(), answers["item"].to_numpy())
+    _note_labelled_numbers(rows)
+    _note_stray_controls(rows, answers, are_groups)
+    if not rows.note_copies() and (are_groups or "participant" in answers):
+        # Where a question was asked twice on purpose, some of the answers differ.
+        question = answers.columns.intersection(["participant", "condition", "item", "anchor"])
+        asked, given = (
+            first_like(kinds_of(answers[names]))
+            for names in (list(question), [*question, "estimate"])
+        )
+        if (asked == given).all():
+            rows.note_repeats(given)
+
+
+def _note_labelled_numbers(rows: Rows) -> None:
+    column = rows.columns["estimate"]
+    if labels := column.value_labels:
+        rows.note(
+            column.spread([label != "" for label in labels]),
+            lambda at: (
+                f"estimate {rows.quote('estimate', at)} has the label {labels[column.codes[at]]!r}"
+                ", and counts as a number. If it is a code for no answer, list it under `missing`."
+            ),
+        )
+
+
+def _note_stray_controls(rows: Rows, answers: pd.DataFrame, are_groups: bool) -> None:
+    """A condition may have controls of its own, but hardly so few, or beside a control group."""
+    is_blank = answers["anchor"].isna()
+    is_anchored = ~is_blank.groupby(answers["condition"]).transform("all")
+    controls = is_blank.groupby([answers["condition"], answers["item"]]).transform("sum")
+    anchored = (~is_blank).groupby([answers["condition"], answers["item"]]).transform("sum")
+    are_few = (controls < _FEWEST_CONTROLS) & (anchored > 2 * _FEWEST_CONTROLS) & (not are_groups)
+    rows.note(
+        (is_blank & is_anchored & (are_few | (not is_anchored.all()))).to_numpy(),
+        lambda at: (
+            f"the anchor is blank, though the condition {answers['condition'].iloc[at]!r} has "
+            "anchors, so this answer counts as a control. If it is none, fill the anchor in or "
+            "remove the row."
+        ),
+    )
+
+
+def check_percent_cells(rows: Rows, items: Labels, values: Mapping[str, Floats]) -> None:
+    """A cell that shows 21% holds 0.21. Refuse it where the item's other numbers are like 21."""
+    formatted = {
+        name: rows.columns[name].spread([type(c) is Percent for c in rows.columns[name].distinct])
+        for name in values
+        if name in rows.columns
+    }
+    if not any(cells.any() for cells in formatted.values()):
+        return
+    plain = [np.where(formatted.get(name, False), 0, numbers) for name, numbers in values.items()]
+    is_mixed = pd.Series((np.abs(plain) > 1).any(axis=0)).groupby(items).transform("any").to_numpy()
+    for name, cells in formatted.items():
+
+        def problem(at: int, name: str = name) -> str:
+            return (
+                f"the cell of {name} is formatted as percent: it shows {values[name][at] * 100:g}% "
+                f"and holds {values[name][at]:g}, which is what counts. Give anchors, estimates "
+                "and beliefs one scale, or write plain numbers in cells of the General format."
+            )
+
+        rows.refuse(cells & is_mixed, problem)
+        rows.note(cells, problem)
+
+
+def stated_ranges(rows: Rows, items: Labels) -> dict[str, Floats]:
+    """Each person's own `low` and `high`. Columns that describe the item are not that."""
+    if not (rows.has("low") and rows.has("high")):
+        return {}
+    ends, typed = {}, np.zeros(len(rows), dtype=np.bool_)
+    for name in ("low", "high"):
+        column = rows.columns[name]
+        values, readings = rows.readings(name)
+        values[[code for code, one in readings.items() if one.unit not in SYMBOLS]] = np.nan
+        ends[name] = values[column.codes]
+        typed |= ~column.spread([is_missing(cell) for cell in column.distinct])
+    if (pd.DataFrame(ends).groupby(items).nunique() <= 1).all(axis=None):
+        return {}
+    is_range = ends["low"] < ends["high"]
+    rows.note(
+        typed & ~is_range,
+        lambda at: (
+            f"low {rows.quote('low', at)} and high {rows.quote('high', at)} are no range, so the "
+            "answer counts without one. Give two numbers, the smaller first."
+        ),
+    )
+    for name, values in ends.items():
+        values[~is_range] = np.nan
+        rows.note_codes(name, values, items)
+    return ends

@@ -1,0 +1,70 @@
+"""Finds values and rows that can be read, but are probably not data."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from biaslab.arrays import Bools, Floats, Ints
+
+_NINES = [10**digits - 1 for digits in range(2, 10)]
+_LONG_CODES = [
+    *_NINES,
+    997,
+    998,
+    9998,
+    *(nines // 9 * d for nines in _NINES[:3] for d in (6, 7, 8)),
+]
+CODES = [*_LONG_CODES, *(-code for code in (*_LONG_CODES, 97, 98))]
+_SHORT_CODES = [-1, -7, -8, -9]
+# Fewer different rows than these may well repeat by chance.
+_DIFFERENT_IN_A_STRETCH = 6
+_DIFFERENT_IN_A_TABLE = 12
+_SHIFTS_TRIED = 5
+
+
+def look_like_codes(values: Floats, groups: NDArray[np.object_] | None = None) -> Bools:
+    """Values such as -99 or 999, where they are alone in their sign or far from the rest."""
+    is_short = np.isin(values, _SHORT_CODES)
+    is_code = np.isin(values, CODES)
+    if not (is_code | is_short).any():
+        return is_code
+    others = pd.Series(np.where(is_code | is_short, np.nan, values)).groupby(
+        np.zeros(len(values)) if groups is None else groups
+    )
+    low, high, kinds = (others.transform(one).to_numpy() for one in ("min", "max", "nunique"))
+    lone_sign = (values < 0) & (low >= 0)
+    far = np.abs(values) > 2 * np.maximum(np.abs(low), np.abs(high))
+    # Beside 0 and 1 alone, -1 is a loss or a contrast.
+    found: Bools = is_code & (lone_sign | far) | is_short & lone_sign & (kinds > 2)
+    return found
+
+
+def kinds_of(table: pd.DataFrame) -> Ints:
+    """A number from 0 for each row, which equal rows share."""
+    return np.asarray(table.groupby(list(table), dropna=False, sort=False).ngroup(), dtype=np.int64)
+
+
+def first_like(kinds: Ints) -> Ints:
+    """For each row that repeats an earlier one of its kind, that one's position; else -1."""
+    _, firsts, codes = np.unique(kinds, return_index=True, return_inverse=True)
+    return np.where(firsts[codes] < np.arange(len(kinds)), firsts[codes], -1)
+
+
+def pasted_from(kinds: Ints) -> Ints:
+    """For each row that seems a pasted copy, the position of its original; else -1.
+
+    Single rows repeat in honest data, but long stretches do not.
+    """
+    positions, earlier = np.arange(len(kinds)), first_like(kinds)
+    shifts, counts = np.unique((positions - earlier)[earlier >= 0], return_counts=True)
+    # Neighbours are often alike, so the likeliest shifts are both frequent and long.
+    for shift in shifts[np.argsort(-shifts * counts)[:_SHIFTS_TRIED]]:
+        same = (kinds == np.roll(kinds, shift)) & (positions >= shift)
+        stretches = pd.Series(kinds[same]).groupby(np.cumsum(~same)[same])
+        same[same] = stretches.transform("nunique") >= _DIFFERENT_IN_A_STRETCH
+        if same.sum() >= 2 * _DIFFERENT_IN_A_STRETCH:
+            return np.where(same, positions - shift, -1)
+    # A table that was sorted after the pasting.
+    counts = np.bincount(kinds)
+    is_doubled = len(counts) >= _DIFFERENT_IN_A_TABLE and np.gcd.reduce(counts) > 1
+    return earlier if is_doubled else np.full(len(kinds), -1)

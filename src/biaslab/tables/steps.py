@@ -1,0 +1,70 @@
+"""Numbers the steps within episodes."""
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Bools, Ints
+from biaslab.tables.rows import Labels, Rows
+
+
+def step_numbers(rows: Rows, indices: Ints, participants: Labels, conditions: Labels) -> Ints:
+    """Each row's step, from 0. Without a `step` column, the order of the rows gives it."""
+    if not rows.has("step"):
+        _refuse_blank_rows(rows)
+        rows.note_copies()
+        return np.asarray(pd.Series(indices).groupby(indices).cumcount(), dtype=np.int64)
+    written = rows.whole_numbers("step", least=0).astype(np.int64)
+    # One origin for the whole table, or a lost step 0 would pass for counting from 1.
+    origin = min(int(written.min()), 1)
+    order = np.lexsort((written, indices))
+    before = np.empty_like(order)
+    before[order] = np.roll(order, 1)
+    opens = np.empty(len(order), dtype=np.bool_)
+    opens[order] = np.diff(indices[order], prepend=-1) > 0
+    starts = np.asarray(pd.Series(written).groupby(indices).transform("min"), dtype=np.int64)
+    runs_on = (starts > origin).any() and _follows_on(written, participants, conditions)
+    expected = np.where(opens, np.where(runs_on, written, origin), written[before] + 1)
+
+    def episode(at: int) -> str:
+        return f" of episode {rows.quote('episode', at)}" if rows.has("episode") else ""
+
+    rows.refuse(
+        written < expected,
+        lambda at: (
+            f"step {written[at]}{episode(at)} is a duplicate of "
+            f"{rows.line(before[at])}. Remove one, or tell them apart with the columns "
+            "`participant` and `episode`."
+        ),
+    )
+    rows.refuse(
+        written > expected,
+        lambda at: (
+            f"there is a gap before step {written[at]}{episode(at)}: step {expected[at]} "
+            f"is missing, as this table counts from {origin}. Add it, with a blank action if the "
+            "trial was missed. To go by the order of the rows, set `columns: {step: null}`."
+        ),
+    )
+    return written - starts
+
+
+def _follows_on(written: Ints, participants: Labels, conditions: Labels) -> Bools:
+    """The rows whose number comes right after another's, on a counter that never starts again."""
+    follows = np.zeros(len(written), dtype=np.bool_)
+    # It may count through the whole table, each person, or each of their conditions.
+    for scope in ([], [participants], [participants, conditions]):
+        numbers = pd.MultiIndex.from_arrays([*scope, written])
+        if numbers.is_unique:
+            follows |= pd.MultiIndex.from_arrays([*scope, written - 1]).isin(numbers)
+    return follows
+
+
+def _refuse_blank_rows(rows: Rows) -> None:
+    """With nothing to place the rows, a blank one is a lost action or the end of an episode."""
+    labels = ("condition", "episode", *([] if rows.named_by_file else ["participant"]))
+    if not (rows.filtered or any(map(rows.has, labels))):
+        files = np.zeros(len(rows)) if rows.files is None else rows.files.codes
+        rows.refuse(
+            pd.Series(rows.lines).groupby(files).diff().to_numpy() > 1,
+            "a row with no action comes before this one, so its step is unknown. Fill that row "
+            "in, remove it, or add the columns `episode` and `step`.",
+        )
