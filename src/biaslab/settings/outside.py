@@ -1,0 +1,137 @@
+"""A user's own class: how the config names it, and how its faults are reported."""
+
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any, TypeVar
+
+from pydantic import GetJsonSchemaHandler, SerializationInfo, model_serializer, model_validator
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+from biaslab.errors import InputError, suggest
+from biaslab.settings.base import Settings
+
+T = TypeVar("T")
+
+_ARRAYS = (
+    "Its values are arrays, so write np.where(test, this, that) in place of `if`, and np.exp or "
+    "np.maximum in place of math.exp or max."
+)
+_SIGNS_OF_ARRAYS = ("truth value", "scalars", "unhashable")
+
+
+class ClassRef(Settings):
+    """A built-in's name, `file.py:Class`, or in Python the class itself."""
+
+    name: str
+    path: Path | None = None
+    given: Any = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _parse(cls, written: object) -> object:
+        if isinstance(written, type):
+            return {"name": written.__name__, "given": written}
+        if not isinstance(written, str):
+            raise ValueError(f'{written!r:.60} names no class. Write a name, or "file.py:Class".')
+        file, _, name = written.rpartition(":")
+        if name.endswith(".py"):
+            raise ValueError(f'this names a file but no class. Write "{written}:YourClass".')
+        return {"name": name, "path": file or None}
+
+    @model_serializer
+    def _dump(self, info: SerializationInfo) -> object:
+        if self.given and not info.mode_is_json():
+            return self.given
+        return f"{self.path}:{self.name}" if self.path else self.name
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        return {"type": "string", "description": cls.__doc__}
+
+    def load(self, base: type[T], built_in: Mapping[str, type[T]]) -> type[T]:
+        found = self.given
+        if self.path:
+            classes = {k: v for k, v in vars(_module(self.path)).items() if isinstance(v, type)}
+            if (found := classes.get(self.name)) is None:
+                hint = suggest(self.name, classes) if classes else "Define it there."
+                raise InputError(f"{self.path} has no class {self.name!r}. {hint}")
+        elif not found and (found := built_in.get(self.name)) is None:
+            hint = suggest(self.name, built_in)
+            raise InputError(
+                f'{self.name!r} is not built in. {hint} For your own, write "file.py:Class".'
+            )
+        if not issubclass(found, base):
+            start = f"class {self.name}(biaslab.{base.__name__}):"
+            raise InputError(f"{self.path or self.name}: wrong base class. Begin with `{start}`")
+        return found  # type: ignore[no-any-return]
+
+
+class CodeFault(Exception):
+    """Something that a user's method asked for or gave. `blamed` adds the place."""
+
+
+@contextmanager
+def blamed(cls: type, method: str = "") -> Iterator[None]:
+    """Turns an exception in the class's code, or about what `method` gave, into an InputError."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        codes = _methods(cls)
+        files = {code.co_filename for code in codes.values()} - {__file__}
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in files]
+        place = cls.__name__
+        if frames:
+            place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}, in {place}"
+        elif code := codes.get(method):
+            place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}, in {place}"
+        raise InputError(f"{place}{method and '.'}{method}: {_explained(error)}") from error
+
+
+def _methods(cls: type) -> dict[str, CodeType]:
+    """Those of the class and its parents, but not of biaslab's base class."""
+    owners = [one for one in cls.__mro__ if not one.__module__.endswith(".base")]
+    members = {name: value for one in reversed(owners) for name, value in vars(one).items()}
+    return {name: one.__code__ for name, one in members.items() if hasattr(one, "__code__")}
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, CodeFault):
+        return str(error)
+    is_about_arrays = any(sign in str(error) for sign in _SIGNS_OF_ARRAYS)
+    remedy = _ARRAYS if is_about_arrays else "Correct the code there."
+    return f"{type(error).__name__}: {str(error).rstrip('.')}. {remedy}"
+
+
+def _module(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise InputError(
+            f"there is no file {str(path)!r}. "
+            f"Check the path; a relative one starts at {Path.cwd()}."
+        )
+    return _executed(path.resolve(), path.read_bytes())
+
+
+@cache
+def _executed(path: Path, source: bytes) -> ModuleType:
+    """By content, so that a notebook sees an edit. Importing would also write beside the file."""
+    module = ModuleType(f"biaslab_outside_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        raise InputError(f"{path.name}, line {line}: {_explained(error)}") from error
+    return module
