@@ -20,6 +20,7 @@ Without that file, builds the studies that ship with biaslab."""
 _EXAMPLES = """\
 other commands:
   biaslab init FOLDER [--kind KIND]  write a small study that runs at once
+  biaslab init [FOLDER] --from FILE  write a config for your own data
   biaslab schema                     print the config's JSON schema, for editors
 
 Any other argument goes to Snakemake (see snakemake --help):
@@ -52,20 +53,37 @@ def workflow_root() -> Path:
 
 
 def _init(given: Sequence[str]) -> None:
-    from biaslab.running.starter import write_starter
+    from biaslab.running.starter import write_new, write_starter
 
     parser = argparse.ArgumentParser(
         "biaslab init", description="Write a small, commented study with simulated example files."
     )
-    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("folder", type=Path, metavar="FOLDER", nargs="?")
+    parser.add_argument(
+        "--from",
+        dest="export",
+        type=Path,
+        metavar="FILE",
+        help="write a config for this file, folder or quoted pattern, with a guess at its columns",
+    )
     parser.add_argument(
         "--kind",
         choices=["anchoring", "choices"],
-        default="anchoring",
         help="numerical estimates after anchors (the default), or choices in a task",
     )
     options = parser.parse_args(given)
-    names = write_starter(workflow_root() / "examples" / options.kind, options.folder)
+    if options.export:
+        from biaslab.running.first_config import first_config
+
+        folder = options.folder or Path()
+        config = first_config(options.export, folder, options.kind)
+        write_new({"config.yaml": config.encode()}, folder)
+        print(f"Wrote {folder / 'config.yaml'}:\n\n{config}", end="")
+        return
+    if options.folder is None:
+        parser.error("name a FOLDER, or your data with --from FILE")
+    example = workflow_root() / "examples" / (options.kind or "anchoring")
+    names = write_starter(example, options.folder)
     print(f"Wrote {', '.join(names)} in {options.folder}. Go there and run: biaslab")
 
 

@@ -7,10 +7,14 @@ from biaslab.running.schema import schema_text
 
 
 def write_starter(example: Path, folder: Path) -> list[str]:
-    """Copy the example's files and add the schema. Never overwrites. Returns the names."""
+    """Copy the example's files. Returns the names."""
     files = sorted(path for path in example.iterdir() if path.is_file())
-    contents = {path.name: path.read_bytes() for path in files}
-    contents["config.schema.json"] = schema_text().encode()
+    return write_new({path.name: path.read_bytes() for path in files}, folder)
+
+
+def write_new(files: dict[str, bytes], folder: Path) -> list[str]:
+    """Write the files and the schema. Never overwrites. Returns the names."""
+    contents = files | {"config.schema.json": schema_text().encode()}
     for name in contents:
         if (folder / name).exists():
             raise InputError(f"{folder / name}: the file exists already. Choose a new folder.")

@@ -22,8 +22,10 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from biaslab.errors import InputError
-from biaslab.settings.base import Settings
+from biaslab.settings.base import Settings, fault_at
 
+# What `biaslab init --from` writes where it has no guess.
+FILL_IN = "FILL_IN"
 MOST_BYTES = 100_000_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".sav", ".zsav", ".dta")
 _FRAME = "the data frame"
@@ -183,7 +185,14 @@ class TableFile(Settings):
         return "utf-8" if name and codecs.lookup(name).name == "utf-8-sig" else name
 
     @model_validator(mode="after")
-    def _check_path(self) -> Self:
+    def _check_complete(self) -> Self:
         if not self.name:
             raise ValueError("the path is empty. Name a file.")
+        blocks = {"columns": self.columns} | {
+            f"wide.{q}": to for q, to in (self.wide or {}).items()
+        }
+        values = {f"{at}.{key}": one for at, block in blocks.items() for key, one in block.items()}
+        for key, value in {"path": self.name, **values}.items():
+            if value == FILL_IN:
+                raise fault_at(key, f"it still says {FILL_IN}. Write what belongs there.")
         return self

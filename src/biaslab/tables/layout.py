@@ -82,7 +82,7 @@ class Header:
         return (
             any(not self.missing(layout) for layout in layouts),
             sum(bool(self.find(name)) for name in names),
-            sum(title[:1].isalpha() for title in self.titles),
+            sum(any(map(str.isalpha, title)) for title in self.titles),
         )
 
     def position(self, name: str, place: str, remedy: str | None = None) -> int:

@@ -116,14 +116,14 @@ def _part(sheet: Sheet, source: str, file: TableFile, layouts: Sequence[Layout])
         is_data,
         lines == total_line,
         sheet.delimiter,
-        next((pair for pair in people if _tells_people_apart(*pair, is_data)), None),
+        next((one for one in people if tells_people_apart(one[0], one[1].take(is_data))), None),
     )
 
 
-def _tells_people_apart(title: str, column: Column, is_data: Bools) -> bool:
+def tells_people_apart(title: str, column: Column) -> bool:
     """A bare `id` that never repeats may just number the rows."""
-    count = len(set(column.take(is_data).distinct) - {""})
-    return count > 1 and not (ANY_ID.fullmatch(title) and count == is_data.sum())
+    count = len(set(column.distinct) - {""})
+    return count > 1 and not (ANY_ID.fullmatch(title) and count == len(column.codes))
 
 
 def _check_alike(first: _Part, other: _Part) -> None:
