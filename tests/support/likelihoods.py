@@ -93,3 +93,42 @@ def ridge(dimensions, width, bend=0.5):
     pair *= width / np.sqrt(2 * np.pi * (1 + width**2)) * (along[1] - along[0])
     held = pair @ np.exp(-0.5 * ((along - 0.7) / (10 * width)) ** 2)
     return log_likelihood, 2 * np.log(pair.sum()) + (dimensions // 2 - 2) * np.log(held)
+
+
+PUTTING_OFF = {
+    "reward": Continuous("log_normal", 3, 0.7),
+    "discount": Continuous("log_normal", 0.7, 1),
+    "alpha": Continuous("log_normal", 6, 1),
+}
+
+
+class PuttingOff:
+    """Simulated naive hyperbolic planners, who do a task on one of eight days or never.
+
+    Their posteriors are ridges and plateaus.
+    """
+
+    def __init__(self, scores, episodes, rng):
+        chances = np.exp(self._log_chances(scores))
+        self.counts = rng.multinomial(episodes, chances / chances.sum(axis=-1, keepdims=True))
+
+    @staticmethod
+    def _log_chances(scores):
+        reward, discount, alpha = (
+            prior.value(scores[..., index]) for index, prior in enumerate(PUTTING_OFF.values())
+        )
+        worth = [1 / (1 + discount * delay) for delay in range(9)]
+        logs, waited = [], 0.0
+        for today in range(8):
+            later = 0.0
+            for day in range(7, today - 1, -1):
+                work = (reward - 0.1 * day) * worth[day - today + 1] - worth[day - today]
+                gain = alpha * (work - later)
+                later = later + (work - later) / (1 + np.exp(np.minimum(-gain, 40)))
+            log_wait = -np.maximum(gain, 0) - np.log1p(np.exp(-np.abs(gain)))
+            logs.append(waited + gain + log_wait)
+            waited = waited + log_wait
+        return np.stack([*logs, waited], axis=-1)
+
+    def __call__(self, people, scores):
+        return (self._log_chances(scores) @ self.counts[people, :, None].astype(float))[..., 0]

@@ -1,12 +1,31 @@
-"""Draws from the posterior over how common each model is, under a flat prior."""
+"""The posterior over how common each model is, under a flat prior."""
 
 import numpy as np
+from scipy.special import expit
 
 from biaslab.arrays import Floats
+from biaslab.inference.marginals import point_quantiles
+from biaslab.inference.posterior import normalise
 
 _WALKERS = 128
 _STEPS_PER_MODEL = 120
 _WARM_UP = 0.3
+_NODES = 4000
+
+
+def share_of_people(log_bayes_factors: Floats, level: float = 0.95) -> tuple[float, float, float]:
+    """The mean, low and high end of the share who follow the first of two models, by quadrature.
+
+    A Bayes factor may be infinite. An undefined one says nothing.
+    """
+    # Nodes crowd towards 0 and 1, where a large group that agrees has its narrow posterior.
+    angles = (np.arange(_NODES) + 0.5) * np.pi / _NODES
+    shares, logs = (1 - np.cos(angles)) / 2, np.log(np.sin(angles))
+    for factor in log_bayes_factors[~np.isnan(log_bayes_factors)]:
+        logs += np.log(shares * expit(factor) + (1 - shares) * expit(-factor))
+    mass = normalise(logs).probabilities
+    low, high = point_quantiles(shares, mass, [(1 - level) / 2, (1 + level) / 2])
+    return float(mass @ shares), float(low), float(high)
 
 
 def sample_frequencies(

@@ -37,8 +37,8 @@ def blend(*parts: tuple[float, Mixture]) -> Mixture:
     return Mixture(*(np.concatenate(field, axis=1) for field in zip(*scaled, strict=True)))
 
 
-def draw(mixture: Mixture, noise: Floats) -> tuple[Floats, Floats]:
-    """Points from standard normal `noise`, and the log of the normal density over the proposal's.
+def draw(mixture: Mixture, noise: Floats) -> tuple[Floats, Mixture]:
+    """Points from standard normal `noise`, and the mixture with the shares that were drawn.
 
     Each component takes whole runs of the noise, so that its points are as even as the noise.
     """
@@ -49,9 +49,12 @@ def draw(mixture: Mixture, noise: Floats) -> tuple[Floats, Floats]:
     moved = np.linalg.cholesky(mixture.covariances)[chosen] @ runs
     moved += mixture.means[chosen][..., None]
     points = moved.swapaxes(1, 2).reshape(rows, dimensions, size)
-    drawn = mixture._replace(shares=np.diff(ends, prepend=0) / SLOTS)
-    log_proposal = _memberships(drawn, _products(points))[1]
-    return points, -0.5 * (points**2).sum(axis=1) - log_proposal
+    return points, mixture._replace(shares=np.diff(ends, prepend=0) / SLOTS)
+
+
+def log_ratio(mixture: Mixture, points: Floats) -> Floats:
+    """The log of the standard normal density over the mixture's."""
+    return np.asarray(-0.5 * (points**2).sum(axis=1) - _memberships(mixture, _products(points))[1])
 
 
 def moments(points: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -70,20 +70,19 @@ def sample(
         )
     size = -(-(draws or usual_draws(dimensions)) // FEWEST_DRAWS) * FEWEST_DRAWS
     start = mixtures.standard(len(seeds), dimensions)
-    return Sampler(log_likelihood, size, min(size / 4, ENOUGH_EFFECTIVE)).run(
-        seeds, start, progress
-    )
+    return Sampler(log_likelihood, size).run(seeds, start, progress)
 
 
 @dataclass(frozen=True)
 class Sampler:
-    """`size` points a row, `wanted` of them effective. With `bridged`, some come from the prior."""
+    """Draws `size` points a person, and works until `wanted` of them are effective."""
 
     log_likelihood: LogLikelihood
     size: int
-    wanted: float
-    bridged: bool = True
-    attempts: tuple[tuple[int, int, int], ...] = _ATTEMPTS
+
+    @property
+    def wanted(self) -> float:
+        return min(self.size / 4, ENOUGH_EFFECTIVE)
 
     def run(self, seeds: Ints, start: Mixture, progress: Progress) -> Draws:
         count, _, dimensions = start.means.shape
@@ -92,7 +91,7 @@ class Sampler:
         rngs = [np.random.default_rng(int(seed)) for seed in seeds]
 
         def attempt(people: Ints, last: _Points | None, level: int) -> None:
-            adapting, drawing, components = self.attempts[level]
+            adapting, drawing, components = _ATTEMPTS[level]
             step = max(self.size // 4, 128) * adapting
             if last is None:
                 first = Mixture(*(field[people] for field in start))
@@ -106,11 +105,11 @@ class Sampler:
                 field[people] = values
             reached[people] = counts
             short = np.flatnonzero(counts < self.wanted)
-            if level + 1 < len(self.attempts):
-                for rows in _blocks(short, self.size * self.attempts[level + 1][1]):
+            if level + 1 < len(_ATTEMPTS):
+                for rows in blocks(short, self.size * _ATTEMPTS[level + 1][1]):
                     attempt(people[rows], _Points(*(field[rows] for field in drawn)), level + 1)
 
-        for block in _blocks(np.arange(count), self.size):
+        for block in blocks(np.arange(count), self.size):
             attempt(block, None, 0)
             progress(int(block[-1]) + 1, count)
         variance = 1 / np.where(reached > 0, reached, np.nan) - 1 / self.size
@@ -121,7 +120,7 @@ class Sampler:
         self, people: Ints, proposal: Mixture, size: int, rngs: list[np.random.Generator]
     ) -> _Points:
         shifts = np.array([rngs[person].random(proposal.means.shape[2]) for person in people])
-        points, log_ratio = mixtures.draw(proposal, normal_points(shifts, size))
+        points, drawn = mixtures.draw(proposal, normal_points(shifts, size))
         scores = points.swapaxes(1, 2)
         logs = np.hstack(
             [
@@ -134,7 +133,7 @@ class Sampler:
                 "The likelihood is undefined for some values that the priors allow. Check the "
                 "model for overflow and division by zero, or narrow the priors."
             )
-        return _Points(points, log_ratio - np.log(size), logs)
+        return _Points(points, mixtures.log_ratio(drawn, points) - np.log(size), logs)
 
     def _adapt(
         self,
@@ -172,8 +171,6 @@ class Sampler:
     def _final(self, whole: Mixture, parts: Mixture) -> Mixture:
         rows, _, dimensions = whole.means.shape
         parts, wide = parts.widened(1 + 0.7 / dimensions), whole.widened(1 + 3 / dimensions)
-        if not self.bridged:
-            return blend((0.75, parts), (0.25, wide))
         prior = mixtures.standard(rows, dimensions)
         return blend((0.625, parts), (0.125, wide), (0.125, prior), (0.125, _bridges(whole)))
 
@@ -214,6 +211,6 @@ def _thinned(points: _Points, size: int, rngs: list[np.random.Generator]) -> _Po
     )
 
 
-def _blocks(rows: Ints, size: int) -> list[Ints]:
+def blocks(rows: Ints, size: int) -> list[Ints]:
     step = max(_POINTS_A_CALL // size, 1)
     return [rows[first : first + step] for first in range(0, len(rows), step)]

@@ -1,0 +1,132 @@
+"""Fit a population by reweighting each person's points, and draw again where they are too few."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from biaslab.arrays import Bools, Floats, Ints
+from biaslab.errors import InputError
+from biaslab.inference.grid import Grid
+from biaslab.inference.hierarchy.layout import Layout, lay_out, units_of
+from biaslab.inference.hierarchy.people import People
+from biaslab.inference.hierarchy.search import Search
+from biaslab.inference.lattice import MOST_COORDINATES
+from biaslab.inference.sampler import ENOUGH_EFFECTIVE, Draws, LogLikelihood, sample, usual_draws
+from biaslab.inference.terms import Term
+
+_MOST_CELL_POINTS = 10**8
+
+
+class Effect(NamedTuple):
+    """In scores. `own_spread` is the SD of people's own effects, where they have them."""
+
+    parameter: int
+    term: Term
+    coefficients: Floats  # (S, columns)
+    own_spread: Floats | None
+    log_bayes_factor: float
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """S weighted draws of the population, in scores, and D weighted points of each person in it."""
+
+    weights: Floats
+    centres: Floats  # (S, K)
+    spreads: Floats  # (S, K)
+    effects: list[Effect]
+    shares: dict[str, Floats]  # (S, values), for each listed parameter with several values
+    log_evidence: float
+    evidence_error: float
+    effective_draws: float
+    converged: bool
+    probabilities: Floats  # (P, D); zeros for a person whom the model rules out
+    cells: Floats  # (P, G)
+    person_effective_draws: Floats
+    person_converged: Bools
+    coordinates: Floats  # (P, D, L): the K scores at the person's middle, then their own effects
+    loadings: Floats  # (units, L, K): `coordinates[person] @ loadings[unit]` is the unit's scores
+
+
+def fit_hierarchy(
+    log_likelihood: LogLikelihood,
+    person: Ints,
+    effects: Sequence[Sequence[Term]],
+    seed: int,
+    *,
+    grid: Grid | None = None,
+    spread_sd: float = 1.0,
+    effect_sd: float = 0.5,
+    own: Draws | None = None,
+    draws: int | None = None,
+    effective_draws: int = ENOUGH_EFFECTIVE,
+    bayes_factors: bool = True,
+    progress: Callable[[str, int, int], None] = lambda what, done, total: None,
+) -> Hierarchy:
+    """`log_likelihood(units (n,), scores (n, D, K))` gives (n, D, G), for the cells of `grid`.
+
+    `person` numbers each unit's person from 0. `effects` has the terms of each of the K continuous
+    parameters, if only an empty list. `own` has each person's draws for all their units together,
+    and saves work unless a term varies within people. `draws` is the points a person.
+    """
+    layout = lay_out(person, effects, grid or Grid({}), spread_sd, effect_sd)
+    count, coordinates, _ = layout.design.shape
+    if coordinates > len(effects):
+        own = None
+    _check_size(layout, (draws or usual_draws(coordinates)) if own is None else own.scores.shape[1])
+    rng = np.random.default_rng(seed)
+    seeds = np.asarray(rng.integers(2**62, size=count))
+    people = People(log_likelihood, units_of(person), layout, np.zeros(count, dtype=bool))
+    if own is None:
+        own = sample(people.log_likelihood, seeds, coordinates, partial(progress, "people"), draws)
+    ruled_out = own.effective_draws == 0
+    search = Search.start(replace(people, ruled_out=ruled_out), own, rng, progress)
+    del own
+    fit = search.settle(layout, np.where(layout.is_spread, 0.7, 0.0), effective_draws)
+    found = layout.populations(fit.posterior.scores)
+    coordinates_found, converged, reported = search.points.coordinates, fit.converged, []
+    for done, place in enumerate(layout.places):
+        log_factor = np.nan
+        if bayes_factors:
+            progress("Bayes factors", done, len(layout.places))
+            start = np.delete(fit.posterior.weights @ fit.posterior.scores, place.coefficients)
+            rival = replace(search).settle(layout.without(place), start, effective_draws / 4, fit)
+            log_factor = fit.posterior.log_evidence - rival.posterior.log_evidence
+            converged &= rival.converged
+        spread = None if place.spread is None else found.spreads[:, place.spread]
+        coefficients = found.coefficients[:, place.coefficients]
+        reported.append(Effect(place.parameter, place.term, coefficients, spread, log_factor))
+    return Hierarchy(
+        weights=fit.posterior.weights,
+        centres=found.coefficients[:, : len(effects)],
+        spreads=found.spreads[:, : len(effects)],
+        effects=reported,
+        shares=found.shares,
+        log_evidence=-np.inf if ruled_out.any() else fit.posterior.log_evidence,
+        evidence_error=fit.evidence_error,
+        effective_draws=fit.posterior.effective_draws,
+        converged=converged,
+        probabilities=fit.shrunk.probabilities * ~ruled_out[:, None],
+        cells=fit.shrunk.cells * ~ruled_out[:, None],
+        person_effective_draws=fit.shrunk.effective_draws * ~ruled_out,
+        person_converged=fit.enough & ~ruled_out,
+        coordinates=coordinates_found.swapaxes(1, 2),
+        loadings=layout.loadings,
+    )
+
+
+def _check_size(layout: Layout, draws: int) -> None:
+    if (count := len(layout.is_spread)) > MOST_COORDINATES:
+        raise InputError(
+            f"A population can have up to {MOST_COORDINATES} centres, spreads, effects and shares, "
+            f"and this one has {count}. Give a long list of values a continuous prior, "
+            "or remove effects."
+        )
+    if len(layout.design) * draws * layout.grid.size > _MOST_CELL_POINTS:
+        raise InputError(
+            f"A population of {len(layout.design)} people with {layout.grid.size} combinations of "
+            "listed values needs too much memory. Give a long list of values a continuous prior."
+        )

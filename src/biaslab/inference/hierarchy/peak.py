@@ -1,0 +1,134 @@
+"""The posterior of a population's scores: its peak, and importance sampling around it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_expit, ndtr, ndtri
+
+from biaslab.arrays import Bools, Floats
+from biaslab.inference import mixtures
+from biaslab.inference.lattice import normal_points
+from biaslab.inference.mixtures import Mixture, blend, effective
+from biaslab.inference.posterior import normalise
+
+_MOST_CLIMBS = 40
+_STRIDES = np.array([0, 0.01, 0.04, 0.15, 0.4, 0.7, 1, 1.6, 3])
+_MOST_POINTS_PER_EFFECTIVE = 60
+
+
+class Peak(NamedTuple):
+    at: Floats
+    root: Floats  # of the covariance
+
+
+class Weighted(NamedTuple):
+    scores: Floats  # (n, H)
+    weights: Floats
+    log_evidence: float
+    effective_draws: float
+
+    def evenly(self, count: int) -> Floats:
+        """Scores of equal weight."""
+        marks = (np.arange(count) + 0.5) / count
+        return self.scores[np.searchsorted(np.cumsum(self.weights)[:-1], marks)]
+
+
+@dataclass(frozen=True)
+class Target:
+    """`log_terms(scores (n, H))` is each person's log evidence, (P, n). The prior is normal.
+
+    A `folded` score is a spread, whose sign does not matter. Its posterior often reaches 0, which
+    on a log scale is a long tail that proposals miss. Here it runs smoothly through 0 instead.
+    """
+
+    log_terms: Callable[[Floats], Floats]
+    folded: Bools
+
+    def climb(self, start: Floats) -> Peak:
+        """The scatter of people's gradients stands in for the curvature."""
+
+        def unfolded(ranks: Floats) -> Floats:
+            # On the scale of its prior's ranks, a spread cannot get stuck at 0.
+            return np.where(self.folded, -ndtri(ndtr(-np.clip(ranks, -7, 30)) / 2), ranks)
+
+        at = np.where(self.folded, -ndtri(2 * ndtr(-np.clip(np.abs(start), 1e-6, 30))), start)
+        root = 0.2 * np.eye(len(at))
+        for _ in range(_MOST_CLIMBS):
+            steps = 0.2 * root.T
+            logs = self.log_terms(unfolded(np.vstack([at + steps, at - steps])))
+            gradients = np.linalg.solve(steps, np.subtract(*np.split(logs, 2, axis=1)).T / 2)
+            scatter = gradients - gradients.mean(axis=1, keepdims=True)
+            covariance = np.linalg.inv(scatter @ scatter.T + np.eye(len(at)))
+            root = np.linalg.cholesky(covariance)
+            direction = covariance @ (gradients.sum(axis=1) - at)
+            tried = at + np.outer(_STRIDES, direction / max(1.0, np.abs(direction).max()))
+            heights = self.log_terms(unfolded(tried)).sum(axis=0) - (tried**2).sum(axis=1) / 2
+            at = tried[heights.argmax()]
+            if heights.max() - heights[0] < 0.03:
+                break
+        slopes = (unfolded(at + 0.01) - unfolded(at - 0.01)) / 0.02
+        return Peak(unfolded(at), np.maximum(slopes, 1e-8)[:, None] * root)
+
+    def refine(self, peak: Peak) -> Peak:
+        """A better peak and covariance, from differences over about one SD."""
+        at, root = peak
+        count = len(at)
+        first, second = np.triu_indices(count, 1)
+        steps = np.vstack([root.T, (root.T[first] + root.T[second]) * 0.7])
+        scores = np.vstack([at + steps, at - steps, at])
+        heights = self.log_terms(scores).sum(axis=0) - (scores**2).sum(axis=1) / 2
+        heights += self._sides(scores, at, (root**2).sum(axis=1))
+        ahead, behind = np.split(heights[:-1] - heights[-1], 2)
+        bends = -(ahead + behind)
+        precision = np.diag(bends[:count])
+        mixed = (bends[count:] / 0.7**2 - bends[first] - bends[second]) / 2
+        precision[first, second] = precision[second, first] = mixed
+        precisions, axes = np.linalg.eigh(precision)
+        scaled = axes / np.sqrt(np.maximum(precisions, 0.15))
+        shift = np.clip(scaled.T @ (ahead - behind)[:count] / 2, -1, 1)
+        return Peak(at + root @ scaled @ shift, root @ scaled)
+
+    def weigh(self, rough: Peak, wanted: float, rng: np.random.Generator) -> Weighted:
+        """Draw batches until `wanted` are effective, refitting the proposal to all of them."""
+        at, root = self.refine(rough)
+        count, size = len(at), 0.7 * wanted
+        whole = parts = mixtures.single(at[None], (root @ root.T)[None])
+        used: list[tuple[int, Mixture]] = []
+        points, logs = np.empty((1, count, 0)), np.empty((1, 0))
+        while True:
+            batch = int(-(-size // mixtures.SLOTS) * mixtures.SLOTS)
+            # Spreads have long upper tails, where everything else is less certain too.
+            sds = np.sqrt(np.diagonal(whole.covariances, axis1=2, axis2=3))
+            upper = whole._replace(means=whole.means + sds * self.folded / self.folded.sum() ** 0.5)
+            proposal = blend((0.8, parts), (0.2, upper.widened(1.2 + 7 / count)))
+            new, drawn = mixtures.draw(proposal, normal_points(rng.random((1, count)), batch))
+            used.append((batch, drawn))
+            points = np.dstack([points, new])
+            sides = self._sides(new[0].T, rough.at, (rough.root**2).sum(axis=1))
+            logs = np.hstack([logs, (self.log_terms(new[0].T).sum(axis=0) + sides)[None]])
+            log_weights = logs + mixtures.log_ratio(blend(*used), points)
+            weights, total = normalise(log_weights[0])
+            reached = float(effective(weights))
+            if reached >= wanted or logs.size > _MOST_POINTS_PER_EFFECTIVE * max(wanted, 5 * count):
+                scores = np.where(self.folded, np.abs(points[0].T), points[0].T)
+                return Weighted(scores, weights, float(total), reached)
+            flat = mixtures.flattened(log_weights, min(logs.size / 5, 10 * count))[0]
+            known = float(effective(flat)[0])
+            fitted, parts = mixtures.fit(points, flat, int(min(1 + 2 * known / count**2, 3)))
+            # A covariance from few points is worse than the one that it would replace.
+            trust = known / (known + count**2 / 4)
+            whole, parts = (
+                one._replace(covariances=trust * one.covariances + (1 - trust) * whole.covariances)
+                for one in (fitted, parts)
+            )
+            size = np.clip(logs.size * (wanted / reached - 1), wanted / 4, logs.size / 2)
+
+    def _sides(self, scores: Floats, at: Floats, variances: Floats) -> Floats:
+        """Log weights that move the mirror image of each spread's peak to its positive side.
+
+        The weights of a score and of its negative sum to 2, so no integral changes.
+        """
+        steepness = 1.5 * np.maximum(at / variances, variances**-0.5)
+        return np.asarray((log_expit(scores * steepness) + np.log(2)) @ self.folded)

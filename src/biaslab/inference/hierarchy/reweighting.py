@@ -1,0 +1,196 @@
+"""Each person's evidence under any population, from points that were drawn once.
+
+A plain reweighting rests on a handful of points when the population is narrow, and its noise then
+passes for evidence. So each likelihood is split into a normal curve, whose integral is exact, and
+a smooth remainder. The points only average the remainder, which even a handful can do.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biaslab.arrays import Floats, Ints
+from biaslab.inference.hierarchy.layout import Layout, Populations
+from biaslab.inference.mixtures import effective, moments
+from biaslab.inference.posterior import normalise
+
+Singles = NDArray[np.float32]
+
+_CACHED = 2**16
+# The remainder is averaged over at least this share of a person's posterior SD.
+_NARROWEST = 0.2
+# Products of these two stay above the least normal number in single precision.
+_LEAST_MASS, _LEAST_KERNEL = -35.0, -50.0
+
+
+class Points(NamedTuple):
+    coordinates: Floats  # (P, L, D)
+    log_volume: Floats  # (P, D): a point's weight in an integral over the coordinates
+    log_likelihood: Floats  # (P, D), averaged over the grid's prior
+    cells: Singles  # (P, D, G): each cell's likelihood over that average
+
+    def of(self, people: slice) -> "Points":
+        fields: list[Any] = list(self)
+        return Points(*(field[people] for field in fields))
+
+    def replaced(self, people: Ints, new: "Points") -> "Points":
+        copies = [np.array(field) for field in self]
+        for copy, values in zip(copies, new, strict=True):
+            copy[people] = np.asarray(values)
+        return Points(*copies)
+
+
+class Curves(NamedTuple):
+    """On a log scale, height + slope @ x - x @ curvature @ x / 2, where x is from `centre`."""
+
+    centre: Floats  # (P, L)
+    height: Floats
+    slope: Floats
+    curvature: Floats
+    sd: Floats  # of the posterior that the curve was matched to
+    powers: Singles  # (P, 2L + 1, D): 1, x and its square, in units of `sd`
+    masses: Singles  # (P, D, G + 1): the likelihood in each cell, then the curve, times the volume
+
+
+class Shrunk(NamedTuple):
+    probabilities: Floats  # (P, D)
+    cells: Floats  # (P, G)
+    effective_draws: Floats
+    variance: Floats  # of the log evidence under one population, were the points independent
+    roughness: Floats  # the part of that variance which differs between the populations
+
+
+def match_curves(points: Points, means: Floats, sds: Floats) -> Curves:
+    """Curves that give each person's posterior mean and covariance under these normal priors."""
+    size = max(_CACHED // points.log_volume.shape[1], 1)
+    blocks = [slice(first, first + size) for first in range(0, len(means), size)]
+    parts = (_match(points.of(rows), means[rows], sds[rows]) for rows in blocks)
+    return Curves(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def _match(points: Points, means: Floats, sds: Floats) -> Curves:
+    white = (points.coordinates - means[..., None]) / sds[..., None]
+    log_prior = points.log_volume - 0.5 * (white**2).sum(axis=1)
+    weights, total = normalise(log_prior + points.log_likelihood)
+    slope, covariance = moments(white, weights)
+    covariance += np.eye(means.shape[1]) * np.exp(-effective(weights))[:, None, None]
+    variances, axes = np.linalg.eigh(covariance)
+    precisions = np.maximum(1 / np.maximum(variances, 1e-14) - 1, 1e-9)
+    curvature = (axes * precisions[:, None]) @ axes.swapaxes(1, 2)
+    # A curve that rose above the likelihood's peak would favour populations that no point reaches.
+    held = np.where(weights > 0, points.log_likelihood, 0.0)
+    room = points.log_likelihood.max(axis=1) - (weights * held).sum(axis=1)
+    rise = ((slope[:, None] @ axes)[:, 0] ** 2 / precisions).sum(axis=1) / 2
+    bend = np.maximum(1 / np.maximum(room, 1e-3) - 1 / np.maximum(rise, 1e-3), 0) / 2
+    curvature += bend[:, None, None] * slope[:, None] * slope[..., None]
+
+    white -= slope[..., None]
+    curve = (white * (slope[..., None] - curvature @ white / 2)).sum(axis=1)
+    height = total - normalise(log_prior + curve).log_evidence
+    logs = points.log_volume[:, None] + np.stack(
+        [points.log_likelihood, curve + height[:, None]], axis=1
+    )
+    logs -= logs.max(axis=(1, 2), keepdims=True)
+    masses = np.exp(np.maximum(logs, _LEAST_MASS).astype(np.float32))
+    cells = np.maximum(masses[:, 0, :, None] * points.cells, np.float32(np.exp(_LEAST_MASS)))
+    sd = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
+    x = (white / sd[..., None]).astype(np.float32)
+    return Curves(
+        centre=means + slope * sds,
+        height=height,
+        slope=slope / sds,
+        curvature=curvature / sds[:, None] / sds[..., None],
+        sd=sd * sds,
+        powers=np.concatenate([np.ones_like(x[:, :1]), x, x**2], axis=1),
+        masses=np.dstack([cells, masses[:, 1]]),
+    )
+
+
+def log_evidence(curves: Curves, layout: Layout, populations: Populations) -> Floats:
+    """(P, populations)."""
+    logs = np.empty((len(curves.height), len(populations.cells)))
+    cells = populations.cells.astype(np.float32)
+    for people, offsets, spreads in _blocks(curves, layout, populations):
+        sums = np.empty((*logs[people].shape, cells.shape[1] + 1), dtype=np.float32)
+        for person, rows, kernel in _kernels(curves, people, offsets, spreads):
+            np.matmul(kernel, curves.masses[people][person], out=sums[person, rows])
+        remainder = (sums[..., :-1] * cells).sum(axis=2) / sums[..., -1].astype(float)
+        logs[people] = np.log(remainder) + _integrals(curves, people, offsets, spreads)
+    return logs
+
+
+def shrink(curves: Curves, layout: Layout, populations: Populations) -> Shrunk:
+    """Each person's posterior, averaged over these equally likely populations."""
+    count, size, _ = curves.masses.shape
+    cells = populations.cells.astype(np.float32)
+    points, in_cells = np.zeros((count, size)), np.zeros((count, cells.shape[1]))
+    variance, shared = np.zeros(count), np.zeros((count, size))
+    for people, offsets, spreads in _blocks(curves, layout, populations):
+        for person, rows, kernel in _kernels(curves, people, offsets, spreads):
+            at, masses = people.start + person, curves.masses[people][person]
+            sums = (kernel @ masses).astype(float)
+            scales = cells[rows] / (sums[:, :-1] * cells[rows]).sum(axis=1, keepdims=True)
+            wide = kernel.astype(float)
+            joint = (wide.T @ scales) * masses[:, :-1]
+            points[at] += joint.sum(axis=1)
+            in_cells[at] += joint.sum(axis=0)
+            wide *= np.hstack([scales, -1 / sums[:, -1:]]) @ masses.T
+            variance[at] += np.vdot(wide, wide) / len(cells)
+            shared[at] += wide.sum(axis=0) / len(cells)
+    points /= points.sum(axis=1, keepdims=True)
+    in_cells /= in_cells.sum(axis=1, keepdims=True)
+    roughness = variance - (shared**2).sum(axis=1)
+    return Shrunk(points, in_cells, effective(points), variance, roughness)
+
+
+def _blocks(
+    curves: Curves, layout: Layout, populations: Populations
+) -> Iterator[tuple[slice, Floats, Floats]]:
+    """Some people, their means (n, L, populations) from their curves' centres, and the spreads."""
+    spreads = np.ascontiguousarray(populations.spreads.T[layout.spread_of])
+    size = max(_CACHED // spreads.size // len(spreads), 1)
+    for first in range(0, len(curves.height), size):
+        people = slice(first, first + size)
+        means = layout.design[people] @ populations.coefficients.T
+        yield people, means - curves.centre[people, :, None], spreads
+
+
+def _kernels(
+    curves: Curves, people: slice, offsets: Floats, spreads: Floats
+) -> Iterator[tuple[int, slice, Singles]]:
+    """The populations' densities at one person's points, up to a factor, in one reused buffer."""
+    sd = curves.sd[people, :, None]
+    precision, means = np.maximum(spreads / sd, _NARROWEST) ** -2, offsets / sd
+    constant = -0.5 * (precision * means**2).sum(axis=1, keepdims=True)
+    weights = np.concatenate([constant, precision * means, -0.5 * precision], axis=1)
+    singles = np.ascontiguousarray(weights.swapaxes(1, 2), dtype=np.float32)
+    step = max(_CACHED // curves.powers.shape[2], 1)
+    buffer = np.empty((step, curves.powers.shape[2]), dtype=np.float32)
+    least = np.full_like(buffer, _LEAST_KERNEL)
+    for person, powers in enumerate(curves.powers[people]):
+        for first in range(0, spreads.shape[1], step):
+            rows = slice(first, first + step)
+            mine = singles[person, rows]
+            kernel = np.matmul(mine, powers, out=buffer[: len(mine)])
+            np.maximum(kernel, least[: len(mine)], out=kernel)
+            yield person, rows, np.exp(kernel, out=kernel)
+
+
+def _integrals(curves: Curves, people: slice, offsets: Floats, spreads: Floats) -> Floats:
+    """The log mean of each curve under each population, by elimination on all of them at once."""
+    slope, curvature = curves.slope[people, :, None], curves.curvature[people]
+    pull = curvature @ offsets
+    logs: Floats = curves.height[people, None] + (offsets * (slope - pull / 2)).sum(axis=1)
+    vector = spreads * (slope - pull)
+    matrix = curvature[..., None] * (spreads * spreads[:, None])
+    determinant = np.ones_like(logs)
+    for at in range(len(spreads)):
+        pivot, rest = 1 + matrix[:, at, at], slice(at + 1, None)
+        determinant *= pivot
+        logs += vector[:, at] ** 2 / (2 * pivot)
+        column = matrix[:, rest, at] / pivot[:, None]
+        vector[:, rest] -= column * vector[:, at, None]
+        matrix[:, rest, rest] -= column[:, :, None] * matrix[:, None, at, rest]
+    return logs - np.log(determinant) / 2

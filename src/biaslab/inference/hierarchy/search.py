@@ -1,0 +1,120 @@
+"""Alternate between the population's posterior and the people's points until they agree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from biaslab.arrays import Bools, Floats
+from biaslab.inference.hierarchy.layout import Layout, Populations
+from biaslab.inference.hierarchy.peak import Target, Weighted
+from biaslab.inference.hierarchy.people import People
+from biaslab.inference.hierarchy.reweighting import (
+    Curves,
+    Points,
+    Shrunk,
+    log_evidence,
+    match_curves,
+    shrink,
+)
+from biaslab.inference.lattice import normal_points
+from biaslab.inference.sampler import Draws
+
+_MOST_REDRAWS = 4
+_MOST_DOUBLINGS = 2
+_MOST_BYTES = 2**29
+_ENOUGH_POINTS = 100
+_MOST_VARIANCE = 0.02
+_POPULATIONS_A_CALL = 512
+
+
+class Fit(NamedTuple):
+    posterior: Weighted
+    shrunk: Shrunk
+    enough: Bools
+    evidence_error: float
+    converged: bool
+
+
+@dataclass
+class Search:
+    """Its arrays are replaced and never changed, so a shallow copy can search on its own."""
+
+    people: People
+    points: Points
+    curves: Curves
+    rng: np.random.Generator
+    progress: Callable[[str, int, int], None]
+
+    @classmethod
+    def start(
+        cls,
+        people: People,
+        own: Draws,
+        rng: np.random.Generator,
+        progress: Callable[[str, int, int], None],
+    ) -> "Search":
+        means = np.zeros(own.scores.shape[::2])
+        points = people.points(np.arange(len(means)), own, means, means + 1)
+        return cls(people, points, match_curves(points, means, means + 1), rng, progress)
+
+    def settle(self, layout: Layout, at: Floats, wanted: float, like: Fit | None = None) -> Fit:
+        """`like` is a similar model's fit, whose points are kept if they serve as well here."""
+
+        def log_terms(scores: Floats) -> Floats:
+            parts = []
+            for first in range(0, len(scores), _POPULATIONS_A_CALL):
+                self.progress("draws of the population", first, len(scores))
+                some = layout.populations(scores[first : first + _POPULATIONS_A_CALL])
+                parts.append(log_evidence(self.curves, layout, some))
+            return np.hstack(parts)
+
+        target, size = Target(log_terms, layout.is_spread), self.points.log_volume.shape[1]
+        fair = np.full(len(layout.design), max(1 / size, 0.1 / len(layout.design)))
+        if like is not None:
+            fair = np.maximum(fair, 2 * like.shrunk.variance)
+        for redraws in range(_MOST_REDRAWS):
+            at, root = peak = target.climb(at)
+            noise = normal_points(self.rng.random((1, len(at))), 16)[0]
+            likely = layout.populations(at + (root @ noise).T)
+            shrunk = shrink(self.curves, layout, likely)
+            short = ~self._enough(shrunk) | ((shrunk.variance > fair) & (redraws == 0))
+            if short.any() or like is None:
+                self._redraw(layout, likely, short, size)
+            if self._enough(shrunk).all():
+                break
+        for doublings in range(_MOST_DOUBLINGS + 1):
+            posterior = target.weigh(peak, wanted, self.rng)
+            likely = layout.populations(posterior.evenly(int(wanted / 6)))
+            shrunk = shrink(self.curves, layout, likely)
+            enough = self._enough(shrunk)
+            held = sum(field.nbytes for field in (*self.points, *self.curves))
+            if enough.all() or doublings == _MOST_DOUBLINGS:
+                break
+            size *= 2 if doublings and 2 * held < _MOST_BYTES else 1
+            self._redraw(layout, likely, ~enough, size)
+            peak = target.climb(posterior.weights @ posterior.scores)
+        own_variance = 1 / posterior.effective_draws - 1 / len(posterior.weights)
+        error = float(np.sqrt(shrunk.variance.sum() + own_variance))
+        converged = bool(enough.all() and posterior.effective_draws >= wanted)
+        return Fit(posterior, shrunk, enough, error, converged)
+
+    def _enough(self, shrunk: Shrunk) -> Bools:
+        least = min(_ENOUGH_POINTS, shrunk.probabilities.shape[1] / 8)
+        return (shrunk.effective_draws >= least) & (shrunk.variance <= _MOST_VARIANCE)
+
+    def _redraw(self, layout: Layout, likely: Populations, short: Bools, size: int) -> None:
+        """Draw the `short` people under a prior that spans the likely populations."""
+        each = layout.design @ likely.coefficients.T
+        spreads = np.quantile(likely.spreads, 0.85, axis=0)[layout.spread_of]
+        means, sds = each.mean(axis=2), np.sqrt(spreads**2 + each.var(axis=2))
+        everyone = size != self.points.log_volume.shape[1]
+        if len(rows := np.flatnonzero(short | everyone)):
+            progress = partial(self.progress, "people within the population")
+            new = self.people.redraw(
+                rows, self.curves, means[rows], sds[rows], size, self.rng, progress
+            )
+            self.points = new if len(rows) == len(short) else self.points.replaced(rows, new)
+        self.curves = match_curves(self.points, means, sds)

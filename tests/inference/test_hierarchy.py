@@ -1,0 +1,126 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from scipy.special import gammaln, logsumexp
+from support.likelihoods import xu
+
+from biaslab.errors import InputError
+from biaslab.inference.formulas import coded_terms
+from biaslab.inference.frequencies import share_of_people
+from biaslab.inference.grid import Axis, Grid
+from biaslab.inference.hierarchy import fit_hierarchy
+from biaslab.inference.marginals import point_quantiles
+from biaslab.inference.sampler import sample
+
+REFERENCE = Path(__file__).parents[1] / "reference/populations/population.csv"
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_real_population_matches_dense_quadrature(seed):
+    likelihood, people = xu()
+    person = np.arange(len(people))
+    terms = coded_terms("paradigm + reward_mag", people, people["Participant"])
+    own = sample(likelihood, person, 2) if seed == 1 else None
+    fit = fit_hierarchy(lambda *at: likelihood(*at)[..., None], person, [terms, []], seed, own=own)
+    known = pd.read_csv(REFERENCE)
+    assert fit.converged
+    assert fit.log_evidence == pytest.approx(known["mean"][0], abs=0.3)
+    draws = [np.log(0.02) + 2 * fit.centres[:, 0], fit.spreads[:, 0]]
+    draws += [np.log(0.3) + 1.5 * fit.centres[:, 1], fit.spreads[:, 1]]
+    draws += [2 * effect.coefficients[:, 0] for effect in fit.effects]
+    known = known[1:]
+    assert (np.abs(np.array(draws) @ fit.weights - known["mean"]) < 0.1 * known["sd"]).all()
+    widths = np.diff(point_quantiles(np.array(draws), fit.weights, [0.025, 0.975]))[:, 0]
+    assert widths == pytest.approx(known["high"] - known["low"], rel=0.1)
+    factors = [effect.log_bayes_factor for effect in fit.effects]
+    assert factors == pytest.approx(np.log(known["bayes_factor"][-2:]), abs=np.log(1.3))
+
+
+def measured(values, noise):
+    """Each unit's one score is measured with normal noise."""
+    return lambda units, scores: stats.norm.logpdf(scores, values[units, None, None], noise)
+
+
+def linear_model(values, noise, fixed, sds, groups):
+    """Log evidence, and the means of coefficients and spreads, by quadrature over the spreads."""
+    steps = (np.arange(50) + 0.5) / 50
+    nodes, mass = 3.5 * steps**2, stats.halfnorm.pdf(3.5 * steps**2) * 7 * steps / 50
+    logs, means = [], []
+    for at in np.ndindex(*[50] * len(groups)):
+        covariance = (fixed * sds**2) @ fixed.T + noise**2 * np.eye(len(values))
+        covariance += sum(nodes[i] ** 2 * g @ g.T for i, g in zip(at, groups, strict=True))
+        pull = np.linalg.solve(covariance, values)
+        density = -(values @ pull + np.linalg.slogdet(2 * np.pi * covariance)[1]) / 2
+        logs.append(density + np.log(mass[list(at)]).sum())
+        means.append([*sds**2 * (pull @ fixed), *nodes[list(at)]])
+    return logsumexp(logs), np.exp(logs - logsumexp(logs)) @ means
+
+
+@pytest.mark.parametrize(("noise", "spread", "gap"), [(3, 0, 0), (0.05, 0.05, 2), (0.3, 0.4, 0.3)])
+def test_three_groups_match_the_linear_model_however_weak_or_strong(noise, spread, gap):
+    rng, person = np.random.default_rng(0), np.arange(45)
+    values = gap * (person % 3) + np.hypot(noise, spread) * rng.normal(size=45)
+    terms = coded_terms("g", pd.DataFrame({"g": [*"abc"] * 15}), person)
+    fit = fit_hierarchy(measured(values, noise), person, [terms], 0)
+    fixed, sds = np.hstack([np.ones((45, 1)), terms[0].columns]), np.array([1, 0.5, 0.5])
+    evidence, means = linear_model(values, noise, fixed, sds, [np.eye(45)])
+    without = linear_model(values, noise, fixed, sds * [1, 0, 0], [np.eye(45)])[0]
+    draws = np.hstack([fit.centres, fit.effects[0].coefficients, fit.spreads])
+    assert fit.converged
+    assert fit.log_evidence == pytest.approx(evidence, abs=0.1)
+    assert fit.effects[0].log_bayes_factor == pytest.approx(evidence - without, abs=0.15)
+    assert (np.abs(fit.weights @ draws - means) < 0.1 * draws.std(axis=0)).all()
+
+
+def test_people_have_their_own_effect_of_a_condition_and_a_group_moves_it():
+    rng, person = np.random.default_rng(1), np.repeat(np.arange(16), 2)[:-1]
+    table = pd.DataFrame({"g": person % 2, "c": np.arange(31) % 2})
+    terms = coded_terms("g * c", table, person)
+    own = (0.5 + 0.3 * rng.normal(size=16))[person] * terms[1].columns[:, 0]
+    values = rng.normal(size=16)[person] + own + 0.2 * rng.normal(size=31)
+    fit = fit_hierarchy(measured(values, 0.2), person, [terms], 0)
+    fixed = np.hstack([np.ones((31, 1)), *(term.columns for term in terms)])
+    sds, each = np.array([1, 0.5, 0.5, 0.5]), np.eye(16)[person]
+    groups = [each, each * terms[1].columns]
+    evidence, means = linear_model(values, 0.2, fixed, sds, groups)
+    without = linear_model(values, 0.2, fixed, sds * [1, 1, 0, 1], groups)[0]
+    assert [effect.own_spread is not None for effect in fit.effects] == [False, True, False]
+    draws = np.hstack([fit.centres, *(e.coefficients for e in fit.effects), fit.spreads])
+    draws = np.column_stack([draws, fit.effects[1].own_spread])
+    assert (np.abs(fit.weights @ draws - means) < 0.1 * draws.std(axis=0)).all()
+    assert fit.log_evidence == pytest.approx(evidence, abs=0.1)
+    assert fit.effects[1].log_bayes_factor == pytest.approx(evidence - without, abs=0.15)
+    shrunk = (fit.probabilities[person, None] @ fit.coordinates[person] @ fit.loadings)[:, 0, 0]
+    assert 0.01 < np.abs(shrunk - values).mean() < 0.15
+
+
+def test_listed_values_keep_their_shares_and_an_impossible_person_drops_out():
+    kinds = np.array([0] * 12 + [1] * 5 + [2] * 2 + [9])
+    grid = Grid({"fixed": Axis([1]), "kind": Axis([0, 1, 2])})
+
+    def likelihood(units, scores):
+        return np.where(kinds[units, None, None] == [0, 1, 2], 0 * scores, -np.inf)
+
+    fit = fit_hierarchy(likelihood, np.arange(20), [[]], 0, grid=grid)
+    assert fit.weights @ fit.shares["kind"] == pytest.approx(np.array([13, 6, 3]) / 22, abs=0.01)
+    assert fit.cells == pytest.approx(1.0 * (kinds[:, None] == [0, 1, 2]), abs=1e-6)
+    assert fit.log_evidence == -np.inf
+    # The data say nothing of the continuous parameter, so its population keeps its prior.
+    assert fit.weights @ fit.spreads[:, 0] == pytest.approx(stats.halfnorm.mean(), abs=0.06)
+    rest = fit_hierarchy(likelihood, np.arange(19), [[]], 0, grid=grid)
+    known = gammaln([13, 6, 3, 3]).sum() - gammaln(22)
+    assert rest.log_evidence == pytest.approx(known, abs=0.05)
+
+
+def test_a_population_that_is_too_large_fails_loudly():
+    with pytest.raises(InputError, match="long list"):
+        fit_hierarchy(None, np.arange(3), [[]], 0, grid=Grid({"many": Axis(range(100))}))
+
+
+def test_the_share_of_people_is_a_beta_when_each_is_certain():
+    known = stats.beta(8, 3)
+    found = share_of_people(np.array([np.inf] * 7 + [-900] * 2 + [0, 0, np.nan]))
+    assert found == pytest.approx((known.mean(), *known.interval(0.95)), abs=1e-4)
