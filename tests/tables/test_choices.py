@@ -204,3 +204,10 @@ def test_people_have_numbers_or_labels(saved):
     ]
     with pytest.raises(InputError, match=r"line 3 .*also on line 2"):
         read_people(saved("participant,age\na,1\na,1"))
+
+
+def test_missed_trials_as_pandas_writes_them(saved):
+    frame = pd.DataFrame({"participant": list("aaab"), "action": [0, None, 1, None], "ok": 1.0})
+    choices = read_choices(saved(frame.to_csv(), where={"ok": 1}))
+    assert choices["action"].tolist() == ["0", "", "1"]
+    assert "line 5 (participant 'b'): this participant has no action" in choices.attrs["notes"][0]

@@ -83,7 +83,7 @@ def test_faults_in_wide(saved, settings, message):
     "anchors",
     [
         {"item": "a", "anchor": ["low", "high", "none asked"], "value": [5, 50, None]},
-        {"item": ["a"], "low": 5, "high": 50, "none asked": None, "unit": "feet"},
+        {"item": ["a"], "Low": 5, "High": 50, "none asked": None, "unit": "feet"},
         {
             "item": "a",
             "anchor": ["low", "high", "high", "none asked"],

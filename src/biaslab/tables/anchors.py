@@ -49,7 +49,7 @@ def written_anchors(rows: Rows) -> Floats:
 
 
 def coded_anchors(rows: Rows, table: Table, items: Labels, conditions: Labels) -> Floats:
-    labels = rows.labels("anchor", default="", blank_ok=True)
+    labels = rows.codes("anchor")
     source, values = _read_values(table, set(labels))
     is_by_label = any(label for _, label, _ in values)
     if is_by_label and "anchor" not in rows.columns:
@@ -82,13 +82,15 @@ def _read_values(table: Table, used: set[str]) -> tuple[str, dict[_Key, float]]:
     rows = read_rows(table, ANCHORS, _COLUMN_PER_LABEL)
     items, conditions = rows.labels("item"), rows.labels("condition", default="", blank_ok=True)
     if rows.layout is ANCHORS:
-        parts = [(rows.labels("anchor", default="", blank_ok=True), "value")]
+        parts = [(rows.codes("anchor"), "value")]
     else:
-        parts = [(np.full(len(rows), name), name) for name in rows.columns if name in used]
+        titles = {title.casefold(): title for title in rows.columns}
+        named = {label: titles.get(label.casefold()) for label in sorted(used)}
+        parts = [(np.full(len(rows), label), title) for label, title in named.items() if title]
     if not parts:
         raise InputError(
-            f"{rows.source} has no column 'value', nor one for each label of an anchor. Its header "
-            f"has {listed(rows.columns)}. Map the numbers with `columns: {{value: YOUR COLUMN}}`."
+            f"{rows.source} has no column 'value', nor one for each of the answers' anchors "
+            f"({listed(sorted(used))}). Map the numbers with `columns: {{value: YOUR COLUMN}}`."
         )
     values: dict[_Key, float] = {}
     for labels, name in parts:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from biaslab.arrays import Bools, Ints
 from biaslab.errors import InputError, suggest
-from biaslab.tables.cells import Column, Record
+from biaslab.tables.cells import Column, Record, as_whole
 from biaslab.tables.layout import Header
 
 _CHUNK_ROWS = 512
@@ -77,9 +77,9 @@ def repeats_header(columns: Mapping[int, Column], header: Header, count: int) ->
 
 def matches(column: Column, name: str, wanted: Iterable[str], source: str) -> Bools:
     """The rows that hold one of the texts, as a value or as its label."""
-    cells = [_plain_truth(str(cell)) for cell in column.distinct]
-    texts = [_plain_truth(text) for text in column.texts()]
-    values = {_plain_truth(value.strip()) for value in wanted}
+    cells = [_plain(str(cell)) for cell in column.distinct]
+    texts = [_plain(text) for text in column.texts()]
+    values = {_plain(value.strip()) for value in wanted}
     if absent := sorted(values.difference(texts, cells)):
         raise InputError(
             f"{source}: `where` asks for {absent[0]!r} in {name!r}, and no row has that text. "
@@ -88,6 +88,6 @@ def matches(column: Column, name: str, wanted: Iterable[str], source: str) -> Bo
     return column.spread([not values.isdisjoint(pair) for pair in zip(cells, texts, strict=True)])
 
 
-def _plain_truth(text: str) -> str:
+def _plain(text: str) -> str:
     """YAML forgets how `TRUE` was spelled."""
-    return text.lower() if text.lower() in {"true", "false"} else text
+    return text.lower() if text.lower() in {"true", "false"} else as_whole(text)

@@ -63,8 +63,13 @@ def is_missing(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.lower() in _MISSING
 
 
+def as_whole(text: str) -> str:
+    """pandas writes the code 1 as 1.0 once its column has a blank."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
+
+
 def _code(text: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", text.replace("−", "-")).casefold()
+    return as_whole(text.replace("−", "-")).casefold()
 
 
 @dataclass(frozen=True)

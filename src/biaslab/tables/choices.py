@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -62,12 +63,16 @@ def read_choices(
 
 
 def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
+    has_missed = rows.columns["action"].blanks().any()
+    rows = _without_idle_people(rows) if has_missed else rows
     participants = rows.labels("participant", default=EVERYONE)
     conditions = rows.labels("condition", default=EVERYONE)
     episodes = rows.labels("episode", default="1")
     indices = episode_indices(participants, conditions, episodes)
     steps = step_numbers(rows, indices, participants, conditions)
-    actions = rows.labels("action", blank_ok=rows.has("action"))
+    # Missed trials make a program write whole numbers as fractions.
+    labels = rows.codes if has_missed else partial(rows.labels, blank_ok=True)
+    actions = labels("action")
     _note_no_responses(rows, actions)
     columns: dict[str, Labels | Floats | Ints] = {
         "participant": participants,
@@ -78,7 +83,7 @@ def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
         "action": actions,
     }
     for name in filter(rows.has, ("state", "next_state")):
-        columns[name] = rows.labels(name, blank_ok=True)
+        columns[name] = labels(name)
     if rows.has("reward") or "reward" in rows.layout.needed:
         columns["reward"] = rewards = np.where(actions == "", np.nan, _rewards(rows))
         rows.note_codes("reward", rewards)
@@ -94,6 +99,18 @@ def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
         if rows.has(name):
             columns[name] = _per_episode(rows, name, least, indices)
     return rows.frame(columns).take(np.lexsort((steps, indices))).reset_index(drop=True)
+
+
+def _without_idle_people(rows: Rows) -> Rows:
+    made = pd.Series(~rows.columns["action"].blanks())
+    if not made.any():
+        raise InputError(f"{rows.source}: every action is missing. Check that `columns` is right.")
+    has_chosen = made.groupby(rows.labels("participant", default=EVERYONE)).transform("any")
+    rows.note(
+        ~has_chosen.to_numpy(),
+        "this participant has no action on any row, and is left out. Check that none was lost.",
+    )
+    return rows.take(has_chosen.to_numpy())
 
 
 def _note_no_responses(rows: Rows, actions: Labels) -> None:

@@ -59,7 +59,8 @@ def records(
     line = first_line
     try:
         for cells in reader:
-            if any(cells):
+            # A table that was copied from a page may end in its code fence.
+            if any(cells) and cells != ["```"]:
                 yield line, cells
             line = first_line + reader.line_num
     except csv.Error as error:

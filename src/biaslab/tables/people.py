@@ -27,7 +27,9 @@ def read_people(table: Table, covariates: Collection[str] | None = None) -> pd.D
             f"{rows.line(int((participants == participants[at]).argmax()))}. Keep one row for each."
         ),
     )
-    names = [name for name in rows.columns if name != "participant"]
+    names = [
+        name for name in covariates or rows.columns if name in {*rows.columns} - {"participant"}
+    ]
     if covariates is None:
         names = [name for name in names if name not in {"source", "line"}]
     return rows.frame(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
-from biaslab.tables.cells import Column
+from biaslab.tables.cells import Column, as_whole
 from biaslab.tables.layout import Layout
 from biaslab.tables.notation import Notation
 from biaslab.tables.numerals import SYMBOLS, Fault, Reading, read_numbers
@@ -101,6 +101,11 @@ class Rows:
         if not blank_ok:
             self.refuse_blank((distinct == "")[column.codes], name)
         return distinct[column.codes]
+
+    def codes(self, name: str) -> Labels:
+        """Labels that must match those of another table or a task. They may be blank or absent."""
+        codes, distinct = pd.factorize(self.labels(name, default="", blank_ok=True))
+        return np.array([as_whole(label) for label in distinct], dtype=object)[codes]
 
     def numbers(self, name: str, *, blank_ok: bool = False, share: bool = False) -> Floats:
         """The column as finite numbers, NaN where blank. In a `share`, 50% is 0.5."""
