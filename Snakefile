@@ -2,18 +2,26 @@ import sys
 from pathlib import Path
 
 from biaslab.errors import InputError
-from biaslab.running.leftovers import remove_leftovers
+from biaslab.running.build import Build, refuse
 from biaslab.running.load import load_project
 from biaslab.running.wiring import Wiring
 
 ROOT = Path(workflow.basedir)
+PYTHON = sys.executable
+FLAGS = workflow.output_settings
+IS_REAL = workflow.is_main_process and not FLAGS.dryrun
 
 try:
     PROJECT = load_project(ROOT / "config.yaml", config, workflow.configfiles)
 except InputError as error:
-    sys.exit(f"Error in {error}")
+    refuse(error, config, IS_REAL)
 
 WIRING = Wiring(PROJECT)
+BUILD = Build(WIRING)
+if IS_REAL:
+    BUILD.guard()
+    if not (FLAGS.verbose or FLAGS.printshellcmds or FLAGS.quiet or FLAGS.debug_dag):
+        BUILD.be_brief(logger)
 
 
 rule all:
@@ -27,4 +35,12 @@ include: "workflow/rules/publish.smk"
 
 
 onstart:
-    remove_leftovers(PROJECT.studies, WIRING.targets())
+    BUILD.start(log)
+
+
+onsuccess:
+    BUILD.succeed()
+
+
+onerror:
+    BUILD.fail()

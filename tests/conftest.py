@@ -1,4 +1,5 @@
 import fcntl
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,13 +22,15 @@ def shipped(tmp_path_factory, worker_id):
     own = tmp_path_factory.getbasetemp()
     lab = Lab((own if worker_id == "master" else own.parent) / "shipped")
 
-    def build(*studies):
+    def build(*studies, copy_to=None):
         # The test processes share the folder, and Snakemake allows one build in it at a time.
         with (lab.folder / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             targets = [f"results/{study}/summary.md" for study in studies]
             if missing := [target for target in targets if not (lab.folder / target).exists()]:
                 lab.build(*missing)
+            if copy_to:
+                return Lab(shutil.copytree(lab.folder, copy_to))
         return lab
 
     return build

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -26,6 +25,7 @@ other commands:
 Any other argument goes to Snakemake (see snakemake --help):
   biaslab results/burn_in/summary.md   one study
   biaslab --dry-run                    show what would run
+  biaslab -p                           print Snakemake's full log
   biaslab --report report.html         build, then write one offline page
   biaslab --workflow-profile slurm     run on a cluster
   biaslab --unlock                     after a killed build, before running again"""
@@ -41,7 +41,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
             print(schema_text(), end="")
         else:
-            os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *_build(given)])
+            build = _build(given)
+            from snakemake.cli import main as snakemake
+
+            snakemake(build)
     except InputError as error:
         sys.exit(f"Error in {error}")
 
@@ -100,7 +103,12 @@ def _build(given: Sequence[str]) -> list[str]:
             raise InputError(f"--config {entry}: it takes no dotted key. Use --set {entry}.")
     shipped = workflow_root() / "config.yaml"
     found = Path(options.directory or ".", "config.yaml")
-    files = options.configfile or ([found] if found.is_file() else [])
+    # `--configfiles a.yaml b.yaml` may be followed by targets.
+    files = []
+    for first, *more in options.configfile:
+        files += [Path(first), *(Path(word) for word in more if not _is_target(word))]
+        passed_on[:0] = filter(_is_target, more)
+    files = files or ([found] if found.is_file() else [])
     if not files and not options.config:
         print(f"There is no {found}, so these are the shipped studies.", file=sys.stderr)
     for path in files:
@@ -114,9 +122,28 @@ def _build(given: Sequence[str]) -> list[str]:
         *(["--configfile", *map(str, files)] if files else []),
         *(["--config", *options.config] if options.config else []),
         *(["--directory", options.directory] if options.directory else []),
+        *["--workflow-profile", _profile(options.workflow_profile)],
         *["--snakefile", str(shipped.with_name("Snakefile"))],
         *passed_on,
     ]
+
+
+def _is_target(word: str) -> bool:
+    path = Path(word)
+    is_config = path.suffix in (".yaml", ".yml", ".json") or (path.is_file() and not path.suffix)
+    return not is_config
+
+
+def _profile(name: str) -> str:
+    """Snakemake would take any folder of this name for the profile, such as one of data."""
+    places = [Path(name), Path("profiles", name), workflow_root() / "profiles" / name]
+    found = (place for place in places if any(map(_is_profile, place.glob("*.yaml"))))
+    return str(next(found, name))
+
+
+def _is_profile(file: Path) -> bool:
+    is_named_so = file.name.split(".")[0] in ("config", "profile")
+    return is_named_so and not re.search(rb"(?m)^(studies|seed):", file.read_bytes())
 
 
 def _build_parser() -> argparse.ArgumentParser:
@@ -126,7 +153,6 @@ def _build_parser() -> argparse.ArgumentParser:
         description=_DESCRIPTION,
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"biaslab {__version__}")
     parser.add_argument(
@@ -140,9 +166,11 @@ def _build_parser() -> argparse.ArgumentParser:
         "--configfile",
         "--configfiles",
         action="append",
-        type=Path,
+        nargs="+",
+        default=[],
         metavar="FILE",
         help="your studies, in place of config.yaml",
     )
+    parser.add_argument("--workflow-profile", default="default", help=argparse.SUPPRESS)
     parser.add_argument("-C", "--config", nargs="*", default=[], help=argparse.SUPPRESS)
     return parser

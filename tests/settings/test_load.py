@@ -71,6 +71,7 @@ def test_a_bad_config_names_the_key(user, message):
         ("start: 2024-31-01", "line 1: 2024-31-01 is not a date"),
         ("studies: {1.10: {}}", "YAML reads 1.10 as 1.1"),
         ("a:\n  where: {id: [7, 010]}", "line 2: YAML reads 010 as 8. Put it in quotes"),
+        ("missing: [NO, -99]", "YAML reads NO as False"),
         ("where: {load: no}", "YAML reads no as False"),
     ],
 )

@@ -1,5 +1,6 @@
 """Runs the real workflow in a scratch folder."""
 
+import os
 import re
 import subprocess
 import sys
@@ -11,11 +12,13 @@ from biaslab.tables.results import read_result
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "tests" / "reference"
+# Without stored bytecode, every job would compile the package anew.
+ENVIRONMENT = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 class Lab:
-    def __init__(self, folder, root=ROOT, env=None):
-        self.folder, self.root, self.env = folder, root, env
+    def __init__(self, folder):
+        self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
     def write(self, name, text):
@@ -26,15 +29,22 @@ class Lab:
 
     def command(self, *arguments):
         config = self.folder / "mine.yaml"
-        start = [sys.executable, "-m", "snakemake", *arguments, "-s", self.root / "Snakefile"]
+        start = [sys.executable, "-m", "snakemake", *arguments, "-s", ROOT / "Snakefile"]
         return [*start, "-d", self.folder, *(["--configfile", config] if config.exists() else [])]
 
     def run(self, *arguments):
         """The finished process, with both streams in `stdout`."""
+        return self._finished(self.command(*arguments))
+
+    def biaslab(self, *arguments):
+        """The same through our own command."""
+        return self._finished([sys.executable, "-m", "biaslab", *arguments])
+
+    def _finished(self, command):
         return subprocess.run(
-            self.command(*arguments),
+            command,
             cwd=self.folder,
-            env=self.env,
+            env=ENVIRONMENT,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -42,7 +52,7 @@ class Lab:
 
     def build(self, *arguments):
         """The (rule, study) of each job that ran, or with `-n` would run."""
-        done = self.run(*arguments)
+        done = self.run(*arguments, "--printshellcmds")
         assert done.returncode == 0, done.stdout[-4000:]
         return set(
             re.findall(r"rule (\w+):\n(?:    .*\n)*?    wildcards: study=([^,\n]+)", done.stdout)

@@ -1,9 +1,11 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
+import snakemake.cli
 import yaml
 from support.workflow import ROOT
 
@@ -12,9 +14,18 @@ from biaslab.cli import main
 from biaslab.running.schema import schema_text
 
 
-def run(*arguments, cwd=None):
-    command = [sys.executable, "-m", "biaslab", *arguments]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+@pytest.fixture
+def parsed(lab, monkeypatch):
+    """What Snakemake makes of the arguments that `biaslab` hands it."""
+    monkeypatch.chdir(lab.folder)
+    handed = []
+    monkeypatch.setattr(snakemake.cli, "main", handed.append)
+
+    def parse(*arguments):
+        main(arguments)
+        return snakemake.cli.parse_args(handed.pop())[1]
+
+    return parse
 
 
 @pytest.mark.parametrize(("flag", "shown"), [("--help", "init"), ("--version", "biaslab 0.")])
@@ -25,20 +36,47 @@ def test_help_and_version_load_nothing_heavy(flag, shown):
     assert not [name for name in ("numpy", "pydantic", "snakemake") if name in done.stderr]
 
 
-def test_set_swaps_a_value_in_the_working_folders_config(lab):
-    lab.write("config.yaml", "studies: {mine: {extends: burn_in, distances: 2}}")
-    swap = ["--set", "studies.mine.distances=[3, 4]"]
-    done = run(*swap, "results/mine/traces.csv", cwd=lab.folder)
-    assert done.returncode == 0, done.stderr
-    assert set(lab.table("mine", "traces")["distance"]) == {3, 4}
+@pytest.mark.parametrize("flag", ["-d sub", "-dsub", "--dir sub", "--direc=sub", "--directory sub"])
+def test_every_spelling_of_the_folder_finds_its_config(lab, parsed, flag):
+    (lab.folder / "sub").mkdir()
+    lab.write("sub/config.yaml", "seed: 1")
+    options = parsed(*flag.split())
+    assert (options.directory, options.configfile) == (Path("sub"), [Path("sub/config.yaml")])
 
 
-def test_broken_yaml_is_one_line(lab):
+@pytest.mark.parametrize(
+    "flags", ["--configfiles a.yaml b.yml", "--configfile a.yaml --configfile b.yml"]
+)
+def test_several_config_files_may_come_before_a_target(lab, parsed, flags):
+    lab.write("a.yaml", "seed: 1")
+    lab.write("b.yml", "seed: 2")
+    options = parsed(*flags.split(), "results/a/summary.md", "-R", "fit_cost_ratios")
+    assert options.configfile == [Path("a.yaml"), Path("b.yml")]
+    assert [*options.targets] == ["results/a/summary.md"]
+
+
+def test_config_files_need_no_suffix(lab, parsed):
+    lab.write("a", "seed: 1")
+    lab.write("b", "seed: 2")
+    assert parsed("--configfiles", "a", "b").configfile == [Path("a"), Path("b")]
+
+
+def test_a_folder_of_studies_is_not_taken_for_a_profile(lab, parsed):
+    (lab.folder / "default").mkdir()
+    lab.write("default/config.yaml", "studies: {mine: {extends: burn_in}}")
+    assert parsed("-d", "default").workflow_profile == str(ROOT / "profiles/default")
+
+
+def test_a_users_own_profile_comes_first(lab, parsed):
+    (lab.folder / "profiles/default").mkdir(parents=True)
+    lab.write("profiles/default/config.yaml", "retries: 3")
+    assert parsed().retries == 3
+
+
+def test_broken_yaml_is_one_line(lab, parsed):
     lab.write("config.yaml", "studies: {mine: [}")
-    done = run(cwd=lab.folder)
-    assert done.returncode == 1
-    assert done.stderr.startswith("Error in config.yaml, line 1:")
-    assert done.stderr.count("\n") == 1
+    with pytest.raises(SystemExit, match=r"\AError in config.yaml, line 1:.*\Z"):
+        parsed()
 
 
 def test_init_never_overwrites(lab):

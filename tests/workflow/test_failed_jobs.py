@@ -1,15 +1,12 @@
 """A job leaves all of its outputs or none."""
 
 import errno
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from biaslab.errors import InputError
 from biaslab.running.job import run_step
-from biaslab.running.ledger import note_written
-from biaslab.running.leftovers import remove_leftovers
 from biaslab.studies.job import Job
 
 
@@ -34,21 +31,18 @@ def test_a_failed_step_leaves_no_output(tmp_path, monkeypatch, fault, logged):
         assert not (tmp_path / "first.csv").exists()
         raise fault
 
-    with pytest.raises(SystemExit, match="1"):
-        run_step(step, Job({"study": "mine"}, {}, None, {}, said.append), outputs)
+    assert not run_step(step, Job({"study": "mine"}, {}, None, {}, said.append), outputs, "")
     assert not list(tmp_path.iterdir())
     assert logged in said[0]
 
 
-def test_only_partial_files_and_our_own_outdated_outputs_are_removed(tmp_path, monkeypatch, capsys):
+def test_a_fault_while_writing_leaves_no_output(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    folder = Path("figures", "a")
-    folder.mkdir(parents=True)
-    for name in ("current", "outdated", "edited", "users_own", ".partial.1.x"):
-        (folder / name).write_text("as written")
-    for name in ("current", "outdated", "edited"):
-        note_written(folder / name, folder / name)
-    (folder / "edited").write_text("with a note")
-    remove_leftovers(["a"], ["figures/a/current"])
-    assert {path.name for path in folder.iterdir()} == {"current", "edited", "users_own"}
-    assert "Removed figures/a/outdated" in capsys.readouterr().err
+
+    def step(job):
+        job.write("first", "text")
+        job.write("second", "text")
+
+    outputs = {"first": "first.md", "second": "no folder/second.md"}
+    assert not run_step(step, Job({"study": "mine"}, {}, None, {}), outputs, "")
+    assert [path.name for path in tmp_path.iterdir()] == [".snakemake"]

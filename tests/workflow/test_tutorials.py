@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.workflow import ROOT
+from support.workflow import ENVIRONMENT, ROOT
 
 
 @pytest.mark.parametrize("kind", ["anchoring", "choices"])
@@ -18,7 +18,7 @@ def test_a_tutorials_commands_make_the_files_that_it_names(lab, kind):
     done = subprocess.run(
         ["sh", "-ec", script],
         cwd=lab.folder,
-        env={**os.environ, "PATH": path},
+        env={**ENVIRONMENT, "PATH": path},
         capture_output=True,
         text=True,
     )

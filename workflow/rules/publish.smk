@@ -27,4 +27,4 @@ rule gallery:
         mem_mb=500,
         runtime=5,
     shell:
-        PYTHON + " -m biaslab.running.gallery {input:q}"
+        "{PYTHON:q} -P -m biaslab.running.gallery {input:q}"

@@ -1,21 +1,19 @@
 # A rule for each step that a kind of study lists in src/biaslab/studies/<kind>/steps.py.
 
-import shlex
-
-from biaslab.running.leftovers import records_stamp
-
-# -P keeps a user's own numpy.py or random.py in the working folder from being imported.
-PYTHON = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}") + " -P"
+from biaslab.running.wiring import records_stamp
 
 
 def inputs(name):
     def paths(wildcards):
         made = [path for paths in WIRING.inputs(name, wildcards).values() for path in paths]
-        # Content decides a rerun, not dates. Snakemake would take braces for a wildcard.
-        own = [path for path in WIRING.data_files(name, wildcards) if not set(path) & set("{}")]
-        return [*made, *ancient(own), records_stamp()]
+        # The content of users' files decides a rerun, not their dates.
+        return [*made, *ancient(WIRING.data_files(name, wildcards)), records_stamp()]
 
     return paths
+
+
+def job_file(name):
+    return lambda wildcards: WIRING.job_file(name, wildcards)
 
 
 def outputs(step):
@@ -52,6 +50,7 @@ for name, step in WIRING.rules.items():
             mem_mb=step.mem_mb,
             runtime=step.minutes,
         params:
-            **WIRING.params(name),
+            job=job_file(name),
         shell:
-            PYTHON + " -m biaslab.running.job {params.job:q} {log:q}"
+            # -P keeps a user's own numpy.py or random.py in the working folder from being imported.
+            "{PYTHON:q} -P -m biaslab.running {params.job:q} {log:q}"

@@ -1,12 +1,17 @@
 """Reads config files as YAML."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from biaslab.errors import InputError
+from biaslab.settings.base import Spelt, spelt
 
-BLOCKS_OF_TEXT = ("where", "columns", "actions")
+BLOCKS_OF_TEXT = ("where", "columns", "actions", "missing")
+_EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 
 
 class _StrictLoader(yaml.SafeLoader):
@@ -20,10 +25,19 @@ class _StrictLoader(yaml.SafeLoader):
                 raise _fault(key, f"the key {key.value!r} appears twice. Remove or rename one.")
             seen.add(str(key.value))
             _check_text(key)
-            if key.value in BLOCKS_OF_TEXT and isinstance(value, yaml.MappingNode):
-                for _, text in value.value:
-                    _check_text(text)
+            if key.value in BLOCKS_OF_TEXT:
+                _check_text(value)
         return node
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> object:
+        """A number remembers its spelling, in case it is a label. YAML 1.1 takes 1e7 for text."""
+        value = super().construct_object(node, deep)
+        if not isinstance(node, yaml.ScalarNode) or node.style:
+            return value
+        if isinstance(value, str) and _EXPONENT.fullmatch(value):
+            value = float(value)
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        return spelt(value, node.value) if is_number else value
 
     def compose_scalar_node(self, anchor: dict[object, yaml.Node]) -> yaml.ScalarNode:
         node = super().compose_scalar_node(anchor)
@@ -39,6 +53,9 @@ def _check_text(node: yaml.Node) -> None:
     if isinstance(node, yaml.SequenceNode):
         for part in node.value:
             _check_text(part)
+    elif isinstance(node, yaml.MappingNode):
+        for _, part in node.value:
+            _check_text(part)
     elif node.tag.endswith((":int", ":float", ":bool")):
         read = str(yaml.safe_load(node.value))
         if read.lower() != node.value.lower():
@@ -47,6 +64,21 @@ def _check_text(node: yaml.Node) -> None:
 
 def _fault(node: yaml.Node, message: str) -> InputError:
     return InputError(f"line {node.start_mark.line + 1}: {message}")
+
+
+def read_value(text: str) -> object:
+    return yaml.load(text, _StrictLoader)
+
+
+def as_written(gathered: Any, document: object) -> Any:
+    """What Snakemake gathered from several places, with numbers as this document spells them."""
+    if isinstance(gathered, Mapping) and isinstance(document, Mapping):
+        written = {str(key): value for key, value in document.items()}
+        return {key: as_written(value, written.get(str(key))) for key, value in gathered.items()}
+    if isinstance(gathered, list) and isinstance(document, list) and len(gathered) == len(document):
+        return list(map(as_written, gathered, document))
+    is_same = isinstance(document, Spelt) and gathered in (document, str(document))
+    return document if is_same else gathered
 
 
 def read_document(path: Path) -> dict[str, object]:

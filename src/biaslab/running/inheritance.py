@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from biaslab.errors import InputError, suggest
+from biaslab.running.swaps import Swap, swapped
 
 Block = dict[str, object]
-Swap = tuple[Sequence[str], object]
-"""The keys that lead to a value inside a study, and its new value."""
 
 _MERGED_BY_NAME = {(), ("priors",), ("priors", "utility"), ("models",)}
 _DATA_KEYS = {"estimates", "choices"}
@@ -32,7 +31,7 @@ class WrittenStudies:
             study, {k[0] for k, _ in swaps if list(k[1:]) in ([], ["path"])}
         )
         for keys, value in swaps:
-            study = _swapped(study, keys, value)
+            study = swapped(study, keys, value)
         return study
 
     def _inherit(self, written: object, key: str, via: tuple[str, ...]) -> Block:
@@ -80,16 +79,3 @@ def _merged(inherited: Block, own: Block, key: str, inside: tuple[str, ...] = ()
         else:
             merged[name] = value
     return merged
-
-
-def _swapped(block: object, keys: Sequence[str], value: object) -> Block:
-    # Only a file may be written as one word and also have keys.
-    as_file: Block = {"path": block} if isinstance(block, str) else {}
-    changed = dict(block) if isinstance(block, Mapping) else as_file
-    if len(keys) > 1:
-        changed[keys[0]] = _swapped(changed.get(keys[0]), keys[1:], value)
-    elif value is None and keys[0] in changed:
-        del changed[keys[0]]
-    else:
-        changed[keys[0]] = value
-    return changed

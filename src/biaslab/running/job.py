@@ -1,4 +1,4 @@
-"""Runs one job of the workflow: `python -m biaslab.running.job DESCRIPTION LOG`."""
+"""Runs one job of the workflow."""
 
 import gc
 import json
@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -14,36 +15,30 @@ import pandas as pd
 
 from biaslab.errors import InputError
 from biaslab.report import pictures
-from biaslab.running.ledger import note_written
+from biaslab.running.ledger import partial_file, publish
 from biaslab.studies.job import Job
 from biaslab.tables.results import write_result
 
 
-def run_step(step: Callable[[Job], None], job: Job, outputs: Mapping[str, str]) -> None:
-    """Run the step, and leave all of its outputs or none."""
-    final = {name: Path(path) for name, path in outputs.items()}
-    partial = {name: p.with_name(f".partial.{os.getpid()}.{p.name}") for name, p in final.items()}
+def run_step(
+    step: Callable[[Job], None], job: Job, outputs: Mapping[str, str], fingerprint: str
+) -> bool:
+    """Run the step, and leave all of its outputs or none. Returns whether it worked."""
     try:
         step(job)
-        _store(job, partial)
-        for name, path in final.items():
-            with partial[name].open("rb") as written:
-                os.fsync(written.fileno())
-            note_written(path, partial[name])
-            partial[name].replace(path)
-        return
+        with ExitStack() as stack:
+            partial = {n: stack.enter_context(partial_file(Path(p))) for n, p in outputs.items()}
+            _store(job, partial)
+            for name, path in outputs.items():
+                publish(partial[name], Path(path), fingerprint)
+        return True
     except InputError as error:
-        message = str(error)
+        job.say(str(error))
     except OSError as error:
-        message = f"{error}. Check the free space and the permissions, then run again."
+        job.say(f"{error}. Check the free space and the permissions, then run again.")
     except Exception:
-        message = traceback.format_exc()
-    for path in partial.values():
-        path.unlink(missing_ok=True)
-    try:
-        job.say(message)
-    finally:
-        sys.exit(1)
+        job.say(traceback.format_exc().rstrip())
+    return False
 
 
 def _store(job: Job, paths: Mapping[str, Path]) -> None:
@@ -51,7 +46,7 @@ def _store(job: Job, paths: Mapping[str, Path]) -> None:
         if isinstance(content, pd.DataFrame):
             write_result(content, paths[name])
         elif isinstance(content, str):
-            paths[name].write_text(content, encoding="utf-8")
+            paths[name].write_bytes(content.encode())
         else:
             np.savez(paths[name], **content)  # type: ignore[arg-type]
     for name, figure in job.figures.items():
@@ -72,12 +67,11 @@ def main() -> None:
             print(line, file=file)
 
     step = resolve_name(given["run"])
-    gc.freeze()  # The imports hold no garbage, and scanning them costs a short job a fifth.
-    log.write_text("")
+    gc.freeze()
+    gc.enable()
+    log.write_bytes(b"")
     inputs = {name: list(map(Path, paths)) for name, paths in given["inputs"].items()}
     job = Job(given["wildcards"], given["written"], given["seed"], inputs, say)
-    run_step(step, job, given["outputs"])
-
-
-if __name__ == "__main__":
-    main()
+    worked = run_step(step, job, given["outputs"], description.stem)
+    sys.stdout.flush()
+    os._exit(0 if worked else 1)  # Every file is closed, and unloading the libraries takes long.

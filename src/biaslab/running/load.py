@@ -2,23 +2,22 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-import yaml
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from biaslab.errors import InputError, listed, suggest
-from biaslab.running.documents import BLOCKS_OF_TEXT, read_document
-from biaslab.running.inheritance import Swap, WrittenStudies
+from biaslab.running.documents import as_written, read_document
+from biaslab.running.inheritance import WrittenStudies
+from biaslab.running.named_files import anchored, check_files
+from biaslab.running.swaps import parse_swaps
 from biaslab.settings.base import Settings
-from biaslab.settings.files import TableFile
 from biaslab.settings.messages import validated
 from biaslab.studies.kinds import KINDS
 
-_FILE_KEYS = {"estimates", "anchors", "beliefs", "choices", "table"}
 _FOLDER_NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 
 
@@ -35,6 +34,8 @@ class Document(Settings):
 class Project:
     seed: int
     studies: Mapping[str, Settings]
+    root: Path
+    """Where the shipped studies' paths start."""
 
     def seed_of(self, study: str) -> int:
         digest = hashlib.sha256(f"{self.seed}/{study}".encode()).digest()
@@ -48,9 +49,9 @@ def load_project(
 
     Its key `set` lists swaps such as `studies.burn_in.proposal_sd=0.5`.
     """
-    for path in user_files:
-        read_document(path)
     user = dict(user)
+    for path in user_files:
+        user = as_written(user, read_document(path))
     swaps = user.pop("set", [])
     written = read_document(shipped_file)
     origin = ", ".join(path.name for path in user_files) or "the command line"
@@ -73,54 +74,17 @@ def load_study(shipped_file: Path, name: str, keys: Mapping[str, object], seed: 
 
 def _checked(written: object, root: Path, user: dict[str, object], swaps: object) -> Project:
     shipped = validated(Document, written)
-    study_swaps = _parse_swaps(swaps, user)
+    study_swaps = parse_swaps(swaps, user)
     own = validated(Document, user)
-    blocks = {name: _anchored(block, root) for name, block in (shipped.studies or {}).items()}
+    blocks = {name: anchored(block, root) for name, block in (shipped.studies or {}).items()}
     if "studies" in user:
         studies = WrittenStudies(own.studies or {}, WrittenStudies(blocks), study_swaps)
     else:
         studies = WrittenStudies(blocks, None, study_swaps)
     _check_names(list(studies.blocks), list(study_swaps))
     typed = {name: _typed(name, studies.resolve(name), name in blocks) for name in studies.blocks}
-    _check_files(typed)
-    return Project(own.seed if user else shipped.seed, typed)
-
-
-def _parse_swaps(swaps: object, top: dict[str, object]) -> dict[str, list[Swap]]:
-    """The swaps by study. Swaps of top-level keys go straight into `top`."""
-    by_study: dict[str, list[Swap]] = {}
-    for swap in swaps if isinstance(swaps, list) else [swaps]:
-        dotted, equals, text = str(swap).partition("=")
-        keys = dotted.strip().split(".")
-        if equals and not text.strip():
-            raise InputError(f"--set {swap}: the value is empty. Give one, or null to remove it.")
-        is_text = set(keys[2:]) & set(BLOCKS_OF_TEXT) and text != "null"
-        try:
-            value = yaml.load(text, yaml.BaseLoader if is_text else yaml.SafeLoader)
-        except (yaml.YAMLError, ValueError):
-            raise InputError(f"--set {swap}: the value is not YAML. Put text in quotes.") from None
-        if equals and len(keys) > 2 and keys[0] == "studies":
-            by_study.setdefault(keys[1], []).append((keys[2:], value))
-        elif equals and len(keys) == 1:
-            top[keys[0]] = value
-        else:
-            raise InputError(f"--set {swap}: write it as studies.STUDY.KEY=VALUE or seed=VALUE.")
-    return by_study
-
-
-def _anchored(block: object, root: Path) -> object:
-    """The block with its files' paths starting at `root`."""
-    if not isinstance(block, dict):
-        return block
-    anchored: dict[object, object] = {}
-    for key, value in block.items():
-        if key in _FILE_KEYS and isinstance(value, str):
-            anchored[key] = str(root / value)
-        elif key in _FILE_KEYS and isinstance(value, dict) and isinstance(value.get("path"), str):
-            anchored[key] = {**value, "path": str(root / value["path"])}
-        else:
-            anchored[key] = _anchored(value, root)
-    return anchored
+    check_files(typed)
+    return Project(own.seed if user else shipped.seed, typed, root)
 
 
 def _check_names(names: Sequence[str], swapped: Sequence[str]) -> None:
@@ -158,32 +122,3 @@ def _typed(name: str, block: Mapping[str, object], is_shipped_name: bool) -> Set
     if not isinstance(kind, str) or kind not in KINDS:
         raise InputError(f"{key}.kind: {kind!r} is not a kind of study. {suggest(kind, KINDS)}")
     return validated(KINDS[kind], block, key)
-
-
-def _check_files(studies: Mapping[str, Settings]) -> None:
-    rebuilt = {Path("results", name).resolve() for name in studies}
-    for key, path in files_in(studies, "studies"):
-        if not path.is_file():
-            raise InputError(
-                f"{key}: there is no file {str(path)!r}. "
-                f"Check the path; a relative one starts at {Path.cwd()}."
-            )
-        if rebuilt.intersection(path.resolve().parents):
-            raise InputError(
-                f"{key}: {str(path)!r} lies among the results that this run may overwrite. "
-                "Copy it out of results/, and name the copy."
-            )
-
-
-def files_in(settings: object, key: str = "", *, expand: bool = True) -> Iterator[tuple[str, Path]]:
-    """Every file that the settings name, with its dotted key; unexpanded, patterns as written."""
-    if isinstance(settings, TableFile) and expand:
-        yield from ((key, path) for path in settings.files())
-    elif isinstance(settings, Path):
-        yield key.removesuffix(".path"), settings
-    elif isinstance(settings, BaseModel | Mapping):
-        for name, value in dict(settings).items():
-            yield from files_in(value, f"{key}.{name}", expand=expand)
-    elif isinstance(settings, list | tuple):
-        for value in settings:
-            yield from files_in(value, key, expand=expand)

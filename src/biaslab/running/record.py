@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from biaslab import __version__
-from biaslab.running.load import files_in
+from biaslab.running.named_files import paths_in
 from biaslab.settings.base import Settings
 
 _LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "matplotlib")
@@ -22,7 +22,7 @@ class Record(Settings):
 def record_of(study: Settings, seed: int) -> Record:
     """The study with every default filled in. Reports get shared, so files go by name alone."""
     text = study.model_dump_json(exclude_none=True)
-    for _, path in files_in(study, expand=False):
+    for path in paths_in(study):
         text = text.replace(_quoted(path), _quoted(Path(path.name)))
     return Record(seed=seed, study=json.loads(text), versions=versions())
 

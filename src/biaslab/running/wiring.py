@@ -1,16 +1,13 @@
 """Turns the studies' lists of steps into rules. The Snakefile imports this, so it stays light."""
 
-import json
-import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from biaslab.running.fingerprints import code_hash, file_hash, text_hash
-from biaslab.running.ledger import STATE
-from biaslab.running.load import Project, files_in
+from biaslab.running.description import Description, describe, from_folder
+from biaslab.running.ledger import STATE, made_by, save_state
+from biaslab.running.load import Project
 from biaslab.running.record import record_of
 from biaslab.studies.kinds import STEPS, steps_of
 from biaslab.studies.step import Step, Wildcards
@@ -21,6 +18,8 @@ class Wiring:
     """Two kinds may share a rule's name if their steps have the same outputs."""
 
     project: Project
+    _asked: set[str] = field(default_factory=set)
+    _descriptions: dict[tuple[str, ...], Description] = field(default_factory=dict)
 
     @cached_property
     def rules(self) -> dict[str, Step]:
@@ -56,13 +55,25 @@ class Wiring:
         return f"logs/{{study}}/{'.'.join([rule, *parts])}.log"
 
     def targets(self) -> list[str]:
-        return [
-            path
-            for study, steps in self.steps.items()
-            for step in steps.values()
-            for name in step.outputs()
-            for path in self._paths(study, step, name)
-        ]
+        return [path.as_posix() for study in self.steps for path in self.outputs(study)]
+
+    def outputs(self, study: str) -> dict[Path, tuple[str, Wildcards]]:
+        """Each of a study's files, with the rule and the wildcards of the job that makes it."""
+        return {
+            Path(pattern.format(**wildcards)): (rule, wildcards)
+            for rule, step in self.steps[study].items()
+            for wildcards in self._jobs(study, step)
+            for pattern in step.outputs().values()
+        }
+
+    def asked_for(self) -> list[str]:
+        """The studies that Snakemake has planned jobs for."""
+        return [study for study in self.steps if study in self._asked]
+
+    def is_current(self, path: Path) -> bool:
+        """Whether this file of a study was made from today's settings, data and code."""
+        job = self.outputs(path.parts[1])[path]
+        return path.is_file() and made_by(path) == self._described(*job).fingerprint
 
     def inputs(self, rule: str, wildcards: Wildcards) -> dict[str, list[str]]:
         """The outputs of other steps that this job reads."""
@@ -71,44 +82,53 @@ class Wiring:
         return {name: self._paths(study, step, name) for name, step in sources.items()}
 
     def data_files(self, rule: str, wildcards: Wildcards) -> list[str]:
-        """The user's files in this job's settings."""
-        study = wildcards["study"]
-        part, keys = self.steps[study][rule].settings_for(self.project.studies[study], wildcards)
-        return [str(path) for _, path in files_in({k: value for k, value in part if k in keys})]
+        """The user's files in this job's settings, as far as they lie in the working folder."""
+        near = [from_folder(path, Path.cwd()) for path in self._described(rule, wildcards).files]
+        # Snakemake would take braces for a wildcard.
+        return [p.as_posix() for p in near if not p.is_absolute() and not set(str(p)) & set("{}")]
 
-    def params(self, rule: str) -> Mapping[str, Callable[..., object]]:
-        """A change in one of these reruns the job."""
+    def job_file(self, rule: str, wildcards: Wildcards) -> str:
+        """A file that describes the job, which keeps users' text out of shells.
 
-        def code(wildcards: Wildcards) -> str:
-            return code_hash(self.steps[wildcards["study"]][rule].run.partition(":")[0])
+        Its name is the job's fingerprint, so that Snakemake reruns the job when that changes.
+        """
+        self._asked.add(wildcards["study"])
+        description = self._described(rule, wildcards)
+        path = STATE / f"{description.fingerprint}.json"
+        if not path.is_file() or path.read_text("utf-8") != description.text:
+            save_state(path, description.text)
+        return path.as_posix()
 
-        def data(wildcards: Wildcards) -> list[str]:
-            return [file_hash(Path(path)) for path in self.data_files(rule, wildcards)]
-
-        return {"code": code, "data": data, "job": lambda wildcards: self._job(rule, wildcards)}
+    def _jobs(self, study: str, step: Step) -> list[Wildcards]:
+        return [{"study": study, **part} for part in step.parts(self.project.studies[study])]
 
     def _paths(self, study: str, step: Step, name: str) -> list[str]:
-        parts = step.parts(self.project.studies[study])
-        return [step.outputs()[name].format(study=study, **part) for part in parts]
+        pattern = step.outputs()[name]
+        return [pattern.format(**wildcards) for wildcards in self._jobs(study, step)]
 
-    def _job(self, rule: str, wildcards: Wildcards) -> str:
-        """A file that describes the job, named by its hash. It keeps users' text out of shells."""
-        study, values = wildcards["study"], dict(wildcards.items())
-        step = self.steps[study][rule]
-        part, keys = step.settings_for(self.project.studies[study], wildcards)
-        description = {
-            "run": step.run,
-            "wildcards": values,
-            "written": json.loads(part.model_dump_json(include=keys)),
-            "seed": self.project.seed_of(study) if step.seeded else None,
-            "inputs": self.inputs(rule, wildcards),
-            "outputs": {name: path.format(**values) for name, path in step.outputs().items()},
-        }
-        text = json.dumps(description)
-        path = STATE / f"{text_hash(text)}.json"
-        if not path.exists():
-            STATE.mkdir(parents=True, exist_ok=True)
-            partial = path.with_suffix(f".{os.getpid()}")
-            partial.write_text(text, encoding="utf-8")
-            partial.replace(path)
-        return str(path)
+    def _described(self, rule: str, wildcards: Wildcards) -> Description:
+        values = dict(sorted(wildcards.items()))
+        key = (rule, *values.values())
+        if key not in self._descriptions:
+            study, steps = values["study"], self.steps[values["study"]]
+            before = {step.rule: step for step in steps[rule].sources([*steps.values()]).values()}
+            earlier = [
+                self._described(name, job).fingerprint
+                for name, step in before.items()
+                for job in self._jobs(study, step)
+            ]
+            inputs = self.inputs(rule, values)
+            self._descriptions[key] = describe(self.project, steps[rule], values, inputs, earlier)
+        return self._descriptions[key]
+
+
+def records_stamp() -> str:
+    """An input for every rule that is as old as Snakemake's records.
+
+    Snakemake trusts an output that it has no record of. If the records are lost, so is this file,
+    and its successor is newer than every result.
+    """
+    stamp = STATE / "records"
+    if not stamp.exists():
+        save_state(stamp, "")
+    return stamp.as_posix()

@@ -43,13 +43,40 @@ class Provenance(Settings):
     source: str | None = Field(None, description="Credit for the data, quoted in the summary.")
 
 
-def _refuse_yes_no(value: object) -> object:
+class Spelt:
+    """A number as the config spells it. Where text is wanted, 010 is "010", and not "8"."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _SpeltInt(Spelt, int): ...
+
+
+class _SpeltFloat(Spelt, float): ...
+
+
+def spelt(number: float, text: str) -> float:
+    if str(number) == text:
+        return number
+    kept = _SpeltInt(number) if isinstance(number, int) else _SpeltFloat(number)
+    kept.text = text
+    return kept
+
+
+def _refuse_misread(value: object) -> object:
+    if isinstance(value, Spelt):
+        is_octal = value.text.lstrip("+-").isdigit() and repr(int(value.text)) != repr(value)
+        if is_octal or ":" in value.text:
+            raise ValueError(f"YAML reads {value} as {value!r}. Write it as a plain number.")
     if isinstance(value, bool):
         raise ValueError(f"{str(value).lower()} is not a number. Write a number.")
     return value
 
 
-NOT_YES_NO = BeforeValidator(_refuse_yes_no)
+NOT_YES_NO = BeforeValidator(_refuse_misread)
 Finite = Annotated[float, Field(allow_inf_nan=False), NOT_YES_NO]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), NOT_YES_NO]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False), NOT_YES_NO]

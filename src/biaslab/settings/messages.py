@@ -40,13 +40,14 @@ def validated(shape: type[T], written: object, key: str = "") -> T:
         faults = [(_keys_to(fault, written), fault) for fault in failure.errors()]
     # A union reports every branch: the one that got furthest is the one that the user meant.
     branches = [item for item in faults if item[0][: len(faults[0][0])] == faults[0][0]]
-    keys, fault = max(branches, key=lambda item: (len(item[0]), _is_specific(item[1])))
+    keys, fault = max(branches, key=lambda item: (len(item[0]), *_specificity(item[1])))
     dotted = ".".join(part for part in [key, *keys] if part)
     raise InputError(f"{dotted}: {_remedy(fault)}" if dotted else _remedy(fault))
 
 
-def _is_specific(fault: ErrorDetails) -> bool:
-    return not fault["type"].endswith("_type")
+def _specificity(fault: ErrorDetails) -> tuple[bool, int]:
+    """A fault in a value before one in its type, and one in a list's entry before the list's."""
+    return not fault["type"].endswith("_type"), sum(isinstance(part, int) for part in fault["loc"])
 
 
 def _keys_to(fault: ErrorDetails, written: object) -> list[str]:

@@ -1,0 +1,66 @@
+"""What a user sees of real builds, in copies of a folder that other tests have built."""
+
+import re
+import shutil
+
+import pytest
+
+STUDY = "cognitive_load"
+SUMMARY = f"results/{STUDY}/summary.md"
+CONFIG = f"studies: {{{STUDY}: {{extends: {STUDY}}}}}"
+
+
+@pytest.fixture
+def built(shipped, tmp_path):
+    lab = shipped(STUDY, copy_to=tmp_path / "études à faire")
+    lab.write("config.yaml", CONFIG)
+    return lab
+
+
+def test_a_build_is_brief_keeps_a_users_file_and_ends_with_the_answer(built):
+    own = built.summary(STUDY)
+    built.write(SUMMARY, own + "My notes.")
+    built.write("random.py", "raise SystemExit('A file in the working folder was imported.')")
+    done = built.biaslab("--set", f"studies.{STUDY}.source=my drawer")
+    assert done.returncode == 0, done.stdout
+    assert (built.folder / SUMMARY).with_stem("summary.kept-1").read_text(
+        "utf-8"
+    ) == own + "My notes."
+    assert f"Kept your {SUMMARY} as summary.kept-1.md" in done.stdout
+    assert "my drawer" in built.summary(STUDY)
+    assert len(done.stdout.splitlines()) < 30
+    assert done.stdout.splitlines()[-1].startswith(f"  Read on: results/{STUDY}/")
+    log = (built.folder / re.search(r"Full log: (\S+)", done.stdout)[1]).read_text("utf-8")
+    assert "rule anchoring_summary" in log
+    assert "rule fit_cost_ratios" not in log
+
+
+def test_a_failed_build_says_why_and_that_the_summary_is_old(built):
+    old = built.summary(STUDY)
+    built.write("bad.csv", "item,anchor\nitem_1,100\n")
+    done = built.biaslab("--set", f"studies.{STUDY}.estimates=bad.csv")
+    assert done.returncode == 1
+    ending = done.stdout.partition("The build failed.")[2]
+    assert "bad.csv" in ending
+    assert f"'{STUDY}' in results/ are OLD" in ending
+    assert built.summary(STUDY).startswith("> **Out of date.**")
+    assert built.summary(STUDY).endswith(old)
+
+
+def test_a_bad_config_marks_the_summary_until_a_run_finds_it_current(built):
+    old = built.summary(STUDY)
+    done = built.biaslab("--set", f"studies.{STUDY}.proposal_sd=-1")
+    assert done.returncode == 1
+    assert f"Error in config.yaml: studies.{STUDY}.proposal_sd: -1 is too small" in done.stdout
+    assert built.summary(STUDY).startswith("> **Out of date.**")
+    done = built.run(SUMMARY)
+    assert "Nothing to be done" in done.stdout
+    assert f"Read on: {SUMMARY}" in done.stdout
+    assert built.summary(STUDY) == old
+
+
+def test_results_are_not_trusted_once_their_records_are_lost(built):
+    shutil.rmtree(built.folder / ".snakemake")
+    pending = {rule for rule, _ in built.build(SUMMARY, "--dry-run")}
+    assert {"simulate_chains", "fit_cost_ratios", "anchoring_summary"} <= pending
+    assert not list(built.folder.rglob("*.kept-*"))
