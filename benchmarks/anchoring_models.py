@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from biaslab.studies.anchoring.comparison import compare_candidates
+from biaslab.models.anchoring.built_in import BUILT_IN
+from biaslab.studies.anchoring.comparison import compare_candidates, rival_candidates
 from biaslab.studies.anchoring.policy import policies_of, stopping_table
-from biaslab.studies.anchoring.rivals import rival_candidates
 from biaslab.studies.anchoring.traces import trace_table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -33,7 +33,7 @@ def winners(everyone):
     studies = [experiment(run) for _, run in everyone.groupby(everyone.index // 6 % RUNS)]
     traces = trace_table(studies[0])
     policies = policies_of(studies[0], stopping_table(traces))
-    rivals = rival_candidates(studies[0], traces)
+    rivals = rival_candidates(studies[0], traces, BUILT_IN.values())
     return Counter(compare_candidates(one, policies, rivals).models["model"][0] for one in studies)
 
 

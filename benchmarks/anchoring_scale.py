@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.anchoring.comparison import compare_models
 from biaslab.studies.anchoring.files import load_experiment
 from biaslab.studies.anchoring.fit import Fit
@@ -33,7 +34,7 @@ def analyse(path, summary):
     fit = Fit(experiment, stopping_table(traces))
     fit.costs(fit.bootstrap(1000, np.random.default_rng(0)))
     sensitivity_table(fit)
-    compare_models(experiment, traces, fit.policies)
+    compare_models(experiment, traces, fit.policies, BUILT_IN.values())
 
 
 answers = pd.read_csv(sys.argv[1], dtype=str)

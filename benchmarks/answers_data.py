@@ -20,7 +20,7 @@ from biaslab.studies.anchoring.answers.predicted import distribution_table
 from biaslab.studies.anchoring.answers.settings import AnswerPriors
 from biaslab.studies.anchoring.answers.study import fit_conditions
 from biaslab.studies.anchoring.files import load_experiment
-from biaslab.studies.anchoring.settings import AnchoringModel
+from biaslab.studies.anchoring.settings import AnchoringSetup
 
 BELIEFS = Path(__file__).parents[1] / "data" / "anchoring" / "many_labs_beliefs.csv"
 
@@ -31,13 +31,13 @@ def experiments(name, rows):
             beliefs = part[["item", "truth"]].rename(columns={"truth": "mean"})
             yield (
                 f"experiment {label}",
-                load_experiment(part, beliefs, AnchoringModel(belief_sd=10)),
+                load_experiment(part, beliefs, AnchoringSetup(belief_sd=10)),
             )
         return
-    model = AnchoringModel(scale="log")
+    model = AnchoringSetup(scale="log")
     if name == "many_labs_typed":
         rows = rows.assign(estimate=rows["typed"])
-        model = AnchoringModel(scale="log", outliers={"keep_above": 0})
+        model = AnchoringSetup(scale="log", outliers={"keep_above": 0})
     yield name, load_experiment(rows, pd.read_csv(BELIEFS), model)
 
 

@@ -14,13 +14,16 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from biaslab.studies.anchoring.answers.design import Design
+from biaslab.models.anchoring.built_in import BUILT_IN
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring.answers.results import evidence_table, people_table, posterior_table
 from biaslab.studies.anchoring.answers.settings import AnswerPriors
 from biaslab.studies.anchoring.answers.simulate import simulate_answers
-from biaslab.studies.anchoring.answers.study import MODELS, fit_conditions
+from biaslab.studies.anchoring.answers.study import fit_conditions
 from biaslab.studies.anchoring.files import load_experiment
-from biaslab.studies.anchoring.settings import AnchoringModel
+from biaslab.studies.anchoring.settings import AnchoringSetup
+
+MODELS = list(BUILT_IN)
 
 ITEMS, PEOPLE, CONTROLS = 6, 50, 50
 ANCHORS = {"near": (1.5, 3), "far": (3, 8)}
@@ -41,7 +44,7 @@ def simulated(model, anchors, log_sd, rng, controls=0):
     own = {"fixed_iterations": own.round(), "linear_pull": own.clip(max=1)}.get(model, own)
     person, item = np.indices((PEOPLE, ITEMS)).reshape(2, -1)
     distances = rng.uniform(*ANCHORS[anchors], ITEMS)[item] * (-1) ** (person + item)
-    answers = simulate_answers(model, own[person], Design.of(distances), 0.25, 0.03, rng)
+    answers = simulate_answers(BUILT_IN[model], own[person], Design.of(distances), 0.25, 0.03, rng)
     rows = pd.DataFrame(
         {"participant": person + 100, "item": item, "anchor": distances, "estimate": answers}
     )
@@ -52,7 +55,7 @@ def simulated(model, anchors, log_sd, rng, controls=0):
         rows = pd.concat(
             [rows, pd.DataFrame(unanchored).assign(estimate=rng.normal(size=len(item)))]
         )
-    return load_experiment(rows, None if controls else beliefs, AnchoringModel()), median, own
+    return load_experiment(rows, None if controls else beliefs, AnchoringSetup()), median, own
 
 
 def models(runs):

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from biaslab.inference.posterior import log_sum_exp
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.running.documents import read_document
 from biaslab.studies.choices.files import load_tasks
 from biaslab.studies.choices.hypotheses import Hypotheses
@@ -33,7 +34,10 @@ def fitted(study):
     trials = follow(read_choices(study.choices), load_tasks(study, {}))
     print(f"{len(trials.people)} people, {len(trials):,} choices")
     models = {name: Hypotheses(model) for name, model in study.whole_models().items()}
-    return {name: (model, log_likelihoods(model, trials, study)) for name, model in models.items()}
+    return {
+        name: (model, log_likelihoods(BUILT_IN[model], trials, study))
+        for name, model in models.items()
+    }
 
 
 def evidence(model, log_likelihood, ranges):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from biaslab.studies.anchoring.simulate import draw_answers
+from biaslab.models.anchoring.built_in import BUILT_IN
 
 PEOPLE = 40
 COST_RATIOS = {"relaxed": 0.08, "hurried": 0.25, "control": None}
@@ -27,7 +27,7 @@ mean, sd, anchor = np.tile(np.array(list(ITEMS.values())).T, PEOPLE)
 groups = []
 for k, (group, cost) in enumerate(COST_RATIOS.items()):
     model = "resource_rational" if cost else "no_anchoring"
-    answers = mean + sd * draw_answers(model, cost or 0, (anchor - mean) / sd, 1, rng)
+    answers = mean + sd * BUILT_IN[model].draw(cost or 0, (anchor - mean) / sd, 1, rng)
     columns = {
         "participant": np.repeat(np.arange(PEOPLE) + 1 + k * PEOPLE, len(ITEMS)),
         "Group": group,

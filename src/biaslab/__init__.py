@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from biaslab.api import (
         Agent,
+        AnchoringModel,
         InputError,
         action_probabilities,
         analyse,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Agent",
+    "AnchoringModel",
     "InputError",
     "action_probabilities",
     "analyse",

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from biaslab.cli import workflow_root
 from biaslab.errors import InputError as InputError
+from biaslab.models.anchoring.base import AnchoringModel as AnchoringModel
 from biaslab.planning.agent import Agent as Agent
 from biaslab.planning.single import action_probabilities as action_probabilities
 from biaslab.running.load import load_study
@@ -18,7 +19,7 @@ from biaslab.settings.messages import validated
 from biaslab.studies.analysis import Study
 from biaslab.studies.anchoring.files import load_experiment
 from biaslab.studies.anchoring.fit import cost_table
-from biaslab.studies.anchoring.settings import AnchoringFit, AnchoringModel
+from biaslab.studies.anchoring.settings import AnchoringFit, AnchoringSetup
 from biaslab.studies.choices.notebook import posterior_series as posterior_series
 from biaslab.studies.choices.play import imagined_plan as imagined_plan
 from biaslab.studies.choices.play import simulate as simulate
@@ -31,7 +32,7 @@ from biaslab.tasks.prize_bandit import prize_bandit as prize_bandit
 from biaslab.tasks.procrastination import procrastination as procrastination
 
 
-class _CostFit(AnchoringModel):
+class _CostFit(AnchoringSetup):
     resamples: Annotated[int, AnchoringFit.model_fields["resamples"]]
     seed: Annotated[int, Field(ge=0)]
 

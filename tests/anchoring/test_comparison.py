@@ -4,11 +4,10 @@ import pytest
 from support.anchoring import BELIEFS, experiment, simulate
 from support.workflow import ROOT
 
-from biaslab.studies.anchoring.comparison import compare_models
+from biaslab.models.anchoring.built_in import BUILT_IN
+from biaslab.studies.anchoring.comparison import compare_models, rival_candidates
 from biaslab.studies.anchoring.figures.fits import model_comparison
 from biaslab.studies.anchoring.fit import Fit
-from biaslab.studies.anchoring.rivals import rival_candidates
-from biaslab.studies.anchoring.simulate import draw_answers
 from biaslab.studies.anchoring.summary import rivals
 from biaslab.studies.anchoring.traces import trace_table
 
@@ -21,7 +20,7 @@ TRUTHS = {
 
 
 def compare(study):
-    return compare_models(study, trace_table(study), Fit.of(study).policies)
+    return compare_models(study, trace_table(study), Fit.of(study).policies, BUILT_IN.values())
 
 
 def test_the_losses_on_jacowitz_and_kahneman_match_an_independent_fit():
@@ -49,10 +48,12 @@ def test_rivals_predict_a_tables_statistic_on_the_log_scale(model, summary):
     beliefs = pd.DataFrame({"item": ["a"], "mean": 100, "low": 20, "high": 500})
     table = pd.DataFrame({"item": ["a"], "anchor": 2000, "estimate": 300})
     study = experiment(table, beliefs, scale="log", summary=summary)
-    (candidates,) = rival_candidates(study, trace_table(study))[model]
-    predicted = candidates.predicted[:, candidates.values == TRUTHS[model]][0]
+    ((values, candidates),) = rival_candidates(study, trace_table(study), BUILT_IN.values())[
+        BUILT_IN[model]
+    ]
+    predicted = candidates[:, values == TRUTHS[model]][0]
     distances, chain = np.full(40_000, study.chains.distance[0]), np.zeros(1, int)
-    drawn = draw_answers(model, TRUTHS[model], distances, 1, np.random.default_rng(0))
+    drawn = BUILT_IN[model].draw(TRUTHS[model], distances, 1, np.random.default_rng(0))
     expected = getattr(np, summary)(study.in_item_units(drawn, chain))
     assert study.in_item_units(predicted, chain)[0] == pytest.approx(expected, rel=0.03)
 

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from biaslab.errors import InputError
 from biaslab.studies.anchoring.files import load_experiment
-from biaslab.studies.anchoring.settings import AnchoringData, AnchoringModel
+from biaslab.studies.anchoring.settings import AnchoringData, AnchoringSetup
 from biaslab.studies.anchoring.traces import trace_table
 
 HEADER = "item,anchor,estimate\n"
@@ -59,7 +59,7 @@ def test_an_anchor_too_far_to_compute_names_its_item(load):
 
 def test_item_units_need_a_proposal_sd():
     with pytest.raises(ValidationError, match="needs it"):
-        AnchoringModel(units="item")
+        AnchoringSetup(units="item")
 
 
 def test_a_few_wild_controls_do_not_move_a_belief(load):

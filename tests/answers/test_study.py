@@ -3,22 +3,26 @@ import pandas as pd
 import pytest
 from support.anchoring import BELIEFS, experiment, simulate
 
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.anchoring.answers import results
 from biaslab.studies.anchoring.answers.hierarchy import fit_model
 from biaslab.studies.anchoring.answers.predicted import distribution_table
 from biaslab.studies.anchoring.answers.refits import BeliefDraws, refits
 from biaslab.studies.anchoring.answers.settings import AnswerPriors
-from biaslab.studies.anchoring.answers.study import MODELS, fit_conditions, sample_of
+from biaslab.studies.anchoring.answers.study import fit_conditions, sample_of
 from biaslab.studies.anchoring.answers.summary import section
 from biaslab.studies.anchoring.figures.answers import answer_distributions
 
+MODELS = list(BUILT_IN)
 MAIN = ["resource_rational"]
 QUICK = {"noise": [0.05, 0.3, 1], "lapse": [0.01, 0.1], "plausible_sds": [0.5, 1, 1.5, 2, 3, 5]}
 
 
 def fitted(study, models=MODELS, proposal_sd=1.0, **priors):
     priors = AnswerPriors(**QUICK | priors)
-    return fit_conditions(study, priors, proposal_sd, np.random.default_rng(0), models)
+    return fit_conditions(
+        study, priors, proposal_sd, np.random.default_rng(0), [BUILT_IN[m] for m in models]
+    )
 
 
 def cost(conditions):
@@ -76,8 +80,10 @@ def test_a_refit_agrees_with_a_whole_fit_under_the_redrawn_beliefs(units, propos
     )
     before, after = (sample_of(study, condition.rows, b, proposal_sd) for b in (beliefs, moved))
     items = pd.factorize(condition.rows["item"], sort=True)[0]
-    (quick,) = refits(MAIN[0], plain, before, items, BeliefDraws(shifts, ratios, units == "item"))
-    whole = fit_model(MAIN[0], plain.grid, after)
+    (quick,) = refits(
+        BUILT_IN[MAIN[0]], plain, before, items, BeliefDraws(shifts, ratios, units == "item")
+    )
+    whole = fit_model(BUILT_IN[MAIN[0]], plain.grid, after)
     found, expected, unmoved = (
         fit.grid.marginal(fit.posterior, "median").cumsum() for fit in (quick, whole, plain)
     )
@@ -132,7 +138,7 @@ def test_anchors_that_differ_for_everyone_with_no_participant_column():
     assert cost(conditions)["ci_low"] <= 0.1 <= cost(conditions)["ci_high"]
     assert "one answer a person" in cost(conditions)["conditional_on"]
     assert results.people_table(conditions).empty
-    bins = distribution_table(study, conditions, np.zeros(len(study.cells), int), 1.0)
+    bins = distribution_table(study, conditions, np.zeros(len(study.cells), int), 1.0, MODELS)
     assert len(bins.groupby(["item", "anchor_low"])) == 6
     below = bins.groupby("item")[["observed", *MAIN]].cumsum()
     assert (below["observed"] - below[MAIN[0]]).abs().max() < 0.26
@@ -142,7 +148,7 @@ def test_anchors_that_differ_for_everyone_with_no_participant_column():
 def test_a_table_of_groups_gets_the_chain_with_its_atom_at_the_anchor():
     groups = BELIEFS[:2].assign(anchor=[500.0, 900.0], estimate=[450.0, 1100.0])
     study = experiment(groups.drop(columns=["mean", "sd"]))
-    bins = distribution_table(study, [], np.array([0, 200]), 1.0)
+    bins = distribution_table(study, [], np.array([0, 200]), 1.0, MODELS)
     assert bins["observed"].isna().all()
     assert bins["observed_centre"].unique().tolist() == [450, 1100]
     stays, settles = (part for _, part in bins.groupby("item"))
@@ -195,7 +201,7 @@ def test_the_figure_has_a_panel_per_item_and_marks_each_anchor():
     rows = simulate({"$a$": 0.1, "b": 0.2}, np.random.default_rng(0), people=8)
     study = experiment(rows[rows["item"] != "item_6"])
     conditions = fitted(study, ["resource_rational", "linear_pull"])
-    bins = distribution_table(study, conditions, np.zeros(len(study.cells), int), 1.0)
+    bins = distribution_table(study, conditions, np.zeros(len(study.cells), int), 1.0, MODELS)
     figure = answer_distributions(bins, ["linear_pull", *MAIN], is_log=False, statistic="mean")
     assert [axes.get_title() for axes in figure.axes] == [f"item_{k}" for k in range(1, 6)]
     (anchors,) = (line for line in figure.axes[0].lines if line.get_marker() == "^")

@@ -10,6 +10,7 @@ from pytest import approx
 from support.fitting import fit, frame, hypotheses, quantity, trials
 
 import biaslab
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.choices import scoring
 from biaslab.studies.choices.fit import Fit, fit_model
 from biaslab.studies.choices.parameters import parameter_table
@@ -127,8 +128,10 @@ def test_a_thinner_series_has_some_of_the_same_rows(enumerated, every, rows):
 )
 def test_splitting_people_over_jobs_changes_no_digit(priors):
     everyone, model = trials(TASKS, bandit_choices(17, 12)), hypotheses(**priors)
-    whole = fit_model(model, everyone, Fitting())
-    parts = [fit_model(model, everyone, Fitting(), everyone.share(at, 5)) for at in range(5)]
+    whole = fit_model(BUILT_IN[model], everyone, Fitting())
+    parts = [
+        fit_model(BUILT_IN[model], everyone, Fitting(), everyone.share(at, 5)) for at in range(5)
+    ]
     for name, values in vars(Fit.joined(parts)).items():
         np.testing.assert_array_equal(values, vars(whole)[name], err_msg=name)
 
@@ -220,7 +223,7 @@ def test_parameters_are_flagged_when_unmoved_at_an_edge_or_coarse():
     def flags(day, **priors):
         model = hypotheses(rule="constant_chance", **priors)
         choices = frame(f"deadline,day,count 9,{day},200")
-        fitted = fit_model(model, trials(procrastination(), choices), Fitting())
+        fitted = fit_model(BUILT_IN[model], trials(procrastination(), choices), Fitting())
         row = parameter_table(model, fitted.people, fitted.log_likelihood, 0.95).iloc[0]
         return {flag for flag in ("barely_moved", "at_edge", "too_coarse") if row[flag]}
 
@@ -242,7 +245,7 @@ def test_a_long_fit_reports_its_progress():
     calls = []
     model = hypotheses(alpha={"from": 1, "to": 9, "count": 2000})
     everyone = trials(TASKS, bandit_choices(20, 10))
-    fit_model(model, everyone, Fitting(), progress=lambda *call: calls.append(call))
+    fit_model(BUILT_IN[model], everyone, Fitting(), progress=lambda *call: calls.append(call))
     assert len(calls) > 1
     assert calls[-1] == (2000, 2000)
 

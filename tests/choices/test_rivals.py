@@ -8,6 +8,7 @@ from pytest import approx
 from support.fitting import fit, frame, hypotheses, quantity, trials
 
 from biaslab.errors import InputError
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import Limits
 from biaslab.studies.choices.simulation import simulate_choices
@@ -80,7 +81,7 @@ def test_simulated_choices_follow_the_likelihood(task, priors):
     truth = np.arange(count) % 2
     choices = simulate_choices(model, task, truth, rng)
     table = log_likelihoods(
-        model, trials(task, choices.assign(participant=choices["episode"])), Limits()
+        BUILT_IN[model], trials(task, choices.assign(participant=choices["episode"])), Limits()
     )
     for own in (0, 1):
         rows = table[truth == own]

@@ -5,6 +5,7 @@ import pandas as pd
 from support.experiments import CHAINS, recovery
 
 from biaslab.inference.selection import protected_exceedance, select_models
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.anchoring.answers.results import evidence_table
 from biaslab.studies.anchoring.answers.study import fit_conditions
 from biaslab.studies.anchoring.files import load_experiment
@@ -41,7 +42,9 @@ def test_the_best_anchoring_model_is_that_of_a_real_comparison():
             {"item": "x", "anchor": anchors, "estimate": rng.normal(anchors / 4)}
         )
         experiment = load_experiment(answers, beliefs, subject)
-        (fitted,) = fit_conditions(experiment, subject.single_answers, 1.0, rng, models)
+        (fitted,) = fit_conditions(
+            experiment, subject.single_answers, 1.0, rng, [BUILT_IN[m] for m in models]
+        )
         best, second = evidence_table([fitted]).itertuples()
         fits = [fitted.results[model].fit for model in models]
         found = best_model(

@@ -7,6 +7,7 @@ from support.workflow import ROOT
 
 from biaslab.inference.posterior import update
 from biaslab.inference.selection import protected_exceedance
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.anchoring.answers.hierarchy import fit_model
 from biaslab.studies.anchoring.answers.people import Sample
 from biaslab.studies.anchoring.answers.priors import grid_of
@@ -72,14 +73,14 @@ def test_a_chain_with_the_wrong_step_fails_on_the_cost(monkeypatch):
 def test_the_anchoring_likelihood_is_that_of_a_real_fit(model):
     study = recovery(CHAINS, distances=[-4, 2, 3], items=2)
     (group,) = stated_groups(study, 1.0)
-    grid = grid_of(model, study.study.single_answers, group.questions)
+    grid = grid_of(BUILT_IN[model], study.study.single_answers, group.questions)
     sample = chains.simulate_sample(
-        model, grid, np.array([3, 20]), group, 8, np.random.default_rng(0)
+        BUILT_IN[model], grid, np.array([3, 20]), group, 8, np.random.default_rng(0)
     )
-    ours = update(grid.log_prior, chains.log_likelihoods(model, grid, sample, 8))
+    ours = update(grid.log_prior, chains.log_likelihoods(BUILT_IN[model], grid, sample, 8))
     rows = sample.people >= 8
     second = Sample(sample.design.take(rows), sample.answers[rows], sample.people[rows] - 8)
-    real = fit_model(model, grid, second)
+    real = fit_model(BUILT_IN[model], grid, second)
     assert ours.log_evidence[1] == pytest.approx(real.log_evidence, abs=1e-8)
     assert ours.probabilities[1] == pytest.approx(real.posterior, abs=1e-8)
 
@@ -101,7 +102,7 @@ def test_the_shipped_commitment_design_can_be_fitted_as_real_choices():
     columns = ["participant", "condition", "episode", "step", "action"]
     trials = follow(read_choices(table[columns].reset_index(drop=True)), load_tasks(real, {}))
     fitted = log_likelihoods(Hypotheses(real.whole_models()["impatient"]), trials, real)
-    assert simulator.log_likelihood("impatient", played) == pytest.approx(fitted)
+    assert simulator.log_likelihood(BUILT_IN["impatient"], played) == pytest.approx(fitted)
 
 
 def test_results_do_not_depend_on_the_jobs(monkeypatch):

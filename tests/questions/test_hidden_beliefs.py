@@ -4,8 +4,9 @@ import pytest
 from pydantic import ValidationError
 
 from biaslab.inference.posterior import log_sum_exp, update
+from biaslab.models.anchoring.built_in import BUILT_IN
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.report import prose
-from biaslab.studies.anchoring.answers.design import Design
 from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
 from biaslab.studies.anchoring.answers.simulate import simulate_answers
 from biaslab.studies.hidden_beliefs import joint, simulation
@@ -40,7 +41,9 @@ def test_the_table_is_the_likelihood_of_single_answers(model):
         for group, (anchor, edges) in enumerate([(0, joint.EDGES), (1, 1 - joint.EDGES)]):
             standard = (edges - centre) * gap
             design = Design.of(np.full(len(edges), (anchor - centre) * gap))
-            below = shares_below("resource_rational", costs, design, standard, np.array([0.25]))
+            below = shares_below(
+                BUILT_IN["resource_rational"], costs, design, standard, np.array([0.25])
+            )
             below = 0.98 * below[0].T + 0.02 * lapse_share_below(standard)
             chances = np.exp(model.log_chances[..., index]).reshape(len(costs), 2, -1)[:, group]
             assert chances[:, 1:-1] == pytest.approx(np.abs(np.diff(below)), abs=2e-3)
@@ -85,7 +88,9 @@ def test_intervals_cover_truths_from_the_prior_unless_the_step_is_wrong(model):
 
     def coverage(step):
         design = Design.of(np.repeat(anchors, shape[-1]), step)
-        drawn = simulate_answers("resource_rational", costs.repeat(100), design, 0.25, 0.02, rng)
+        drawn = simulate_answers(
+            BUILT_IN["resource_rational"], costs.repeat(100), design, 0.25, 0.02, rng
+        )
         found = model.fit(
             (drawn.reshape(shape) - anchors[..., :1, None]) / np.diff(anchors)[..., None]
         )

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.anchoring.files import load_experiment
-from biaslab.studies.anchoring.settings import AnchoringModel
-from biaslab.studies.anchoring.simulate import draw_answers
+from biaslab.studies.anchoring.settings import AnchoringSetup
 
 NEAR, FAR = (1.5, 3.0), (3.0, 8.0)
 MEANS = np.array([400.0, 1200.0, 90.0, 5000.0, 250.0, 640.0])
@@ -25,7 +25,7 @@ def simulate(
     groups = []
     for condition, value in parameters.items():
         per_answer = np.repeat(np.broadcast_to(value, people), 6)
-        answers = draw_answers(model, per_answer, distances, step, rng)
+        answers = BUILT_IN.get(model, model).draw(per_answer, distances, step, rng)
         groups.append(_rows(condition, distances, answers))
     if controls:
         answers = rng.standard_normal(6 * controls)
@@ -47,4 +47,4 @@ def _rows(condition, distances, answers):
 
 
 def experiment(estimates, beliefs=BELIEFS, **settings):
-    return load_experiment(estimates, beliefs, AnchoringModel(**settings))
+    return load_experiment(estimates, beliefs, AnchoringSetup(**settings))

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from biaslab.arrays import Floats
+from biaslab.arrays import Floats, Ints
 from biaslab.chains.kernel import LogDensity
 
 
@@ -42,3 +42,12 @@ def sample_paths(
 def normal_log_density(mean: Floats | float = 0.0, sd: Floats | float = 1.0) -> LogDensity:
     """A one-dimensional normal belief; `mean` and `sd` may differ by chain."""
     return lambda x: -0.5 * ((x - mean) / sd) ** 2
+
+
+def states_after(iterations: Ints, starts: Floats, step: float, rng: np.random.Generator) -> Floats:
+    """Where each chain on a standard normal belief is after its own number of iterations."""
+    ends = np.empty_like(starts)
+    states = islice(walk(normal_log_density(), starts, step, rng), int(iterations.max()) + 1)
+    for i, state in enumerate(states):
+        np.copyto(ends, state, where=iterations == i)
+    return ends

@@ -13,7 +13,12 @@ from biaslab.studies.anchoring.policy import policies_of, stopping_table
 from biaslab.studies.anchoring.scales import floats
 from biaslab.studies.anchoring.scores import anchoring_index
 from biaslab.studies.anchoring.sensitivity import sensitivity_table
-from biaslab.studies.anchoring.settings import AnchoringAnswers, AnchoringData, AnchoringFit
+from biaslab.studies.anchoring.settings import (
+    AnchoringAnswers,
+    AnchoringData,
+    AnchoringFit,
+    AnchoringRivals,
+)
 from biaslab.studies.anchoring.traces import trace_table
 from biaslab.studies.job import Job
 
@@ -54,27 +59,35 @@ def fit_cost_ratios(job: Job) -> None:
 
 
 def compare_rivals(job: Job) -> None:
-    """The resource-rational model against its four rivals, on items left out of the fit."""
-    data = job.settings(AnchoringData)
+    """The resource-rational model against its rivals, on items left out of the fit."""
+    data = job.settings(AnchoringRivals)
     experiment = load_experiment(data.estimates, data.beliefs, data)
     policies = policies_of(experiment, job.read("optimal_iterations"))
-    comparison = compare_models(experiment, job.read("traces"), policies)
+    comparison = compare_models(
+        experiment, job.read("traces"), policies, list(data.all_models().values())
+    )
     job.write("comparison", comparison.models)
     job.write("parameters", comparison.parameters)
     job.write("item_losses", comparison.items)
 
 
 def fit_single_answers(job: Job) -> None:
-    """Fits the five models to the whole distribution of an `anchoring` study's single answers."""
+    """Fits the models to the whole distribution of an `anchoring` study's single answers."""
     study = job.settings(AnchoringAnswers)
     experiment = load_experiment(study.estimates, study.beliefs, study)
     proposal_sd = float(job.read("costs")["proposal_sd"].iloc[0])
     progress = partial(job.progress, "fits to single answers")
+    models = study.all_models()
     conditions = (
         []
         if experiment.is_grouped
         else fit_conditions(
-            experiment, study.single_answers, proposal_sd, job.rng(), progress=progress
+            experiment,
+            study.single_answers,
+            proposal_sd,
+            job.rng(),
+            list(models.values()),
+            progress,
         )
     )
     job.write("answer_evidence", results.evidence_table(conditions))
@@ -83,5 +96,6 @@ def fit_single_answers(job: Job) -> None:
     job.write("answer_people", results.people_table(conditions))
     iterations = job.read("predictions")["iterations"].to_numpy()
     job.write(
-        "answer_distributions", distribution_table(experiment, conditions, iterations, proposal_sd)
+        "answer_distributions",
+        distribution_table(experiment, conditions, iterations, proposal_sd, list(models)),
     )

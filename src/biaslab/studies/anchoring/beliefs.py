@@ -18,14 +18,14 @@ from biaslab.studies.anchoring.scales import (
     to_item,
     to_model,
 )
-from biaslab.studies.anchoring.settings import AnchoringModel, Scale
+from biaslab.studies.anchoring.settings import AnchoringSetup, Scale
 
 CONTROL_ANSWERS = "control answers"
 FEWEST_CONTROLS = 3
 _HALF_RANGE = float(ndtri(0.975))
 
 
-def from_table(table: pd.DataFrame, anchored: pd.DataFrame, model: AnchoringModel) -> pd.DataFrame:
+def from_table(table: pd.DataFrame, anchored: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
     if missing := _first_without(anchored, table):
         where, item = missing
         hint = suggest(item, table["item"])
@@ -80,7 +80,7 @@ def from_control_answers(
 
 
 def from_control_groups(
-    controls: pd.DataFrame, anchored: pd.DataFrame, model: AnchoringModel
+    controls: pd.DataFrame, anchored: pd.DataFrame, model: AnchoringSetup
 ) -> pd.DataFrame:
     """The centre and the SD that a table of groups reports, pooled over an item's control rows."""
     _require_controls(controls, anchored)

@@ -1,5 +1,6 @@
-"""The five models, compared by their loss on items left out of the fit."""
+"""The models, compared by their loss on items left out of the fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,14 +8,18 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from biaslab.arrays import Bools, Floats
-from biaslab.studies.anchoring.answers.settings import PARAMETERS
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.built_in import PAPER
+from biaslab.models.anchoring.numerics.cells import Candidates, Cells
 from biaslab.studies.anchoring.experiment import Experiment
-from biaslab.studies.anchoring.policy import Policy
-from biaslab.studies.anchoring.rivals import CHAIN_MODELS, Candidates, rival_candidates
+from biaslab.studies.anchoring.policy import Policy, by_proposal
 from biaslab.studies.anchoring.scales import floats
 from biaslab.studies.anchoring.search import best_costs, ties
+from biaslab.studies.anchoring.traces import by_chain
 
 NEGLIGIBLE_LOSS = 1e-6
+
+Rivals = dict[AnchoringModel, list[Candidates]]
 
 
 @dataclass(frozen=True)
@@ -35,33 +40,53 @@ class Comparison:
 
 
 def compare_models(
-    experiment: Experiment, traces: pd.DataFrame, policies: list[Policy]
+    experiment: Experiment,
+    traces: pd.DataFrame,
+    policies: list[Policy],
+    models: Sequence[AnchoringModel],
 ) -> Comparison:
     """As `comparison.csv`, `parameters.csv` and `item_losses.csv`."""
-    return compare_candidates(experiment, policies, rival_candidates(experiment, traces))
+    return compare_candidates(experiment, policies, rival_candidates(experiment, traces, models))
+
+
+def rival_candidates(
+    experiment: Experiment, traces: pd.DataFrame, models: Sequence[AnchoringModel]
+) -> Rivals:
+    """What the paper's rivals predict; for one that takes steps, a set per proposal SD."""
+    chains, cells = experiment.chains, []
+    for proposal_sd, part in zip(experiment.model.proposals, by_proposal(traces), strict=True):
+        chain = part["chain"].to_numpy()
+        course = by_chain(chain, experiment.in_belief_sds(floats(part["predicted"]), chain))
+        distances, units, spreads = floats(chains[["distance", "unit", "spread"]]).T
+        cells.append(Cells(distances, proposal_sd / units, spreads, experiment.statistic, course))
+    return {
+        model: [model.candidates(one) for one in (cells if model.takes_steps else cells[:1])]
+        for model in models
+        if model is not PAPER
+    }
 
 
 def compare_candidates(
-    experiment: Experiment, policies: list[Policy], rivals: dict[str, list[Candidates]]
+    experiment: Experiment, policies: list[Policy], rivals: Rivals
 ) -> Comparison:
     """The same, from predictions that several data sets of one design can share."""
     item, items = pd.factorize(experiment.cells["item"], sort=True)
     training = np.arange(-1, len(items))[:, None] != item
-    fitted = {"resource_rational": [_cost_folds(experiment, p, training) for p in policies]}
-    for name, sets in rivals.items():
-        fitted[name] = [_grid_folds(experiment, candidates, training) for candidates in sets]
+    fitted = {PAPER: [_cost_folds(experiment, p, training) for p in policies]}
+    for model, sets in rivals.items():
+        fitted[model] = [_grid_folds(experiment, candidates, training) for candidates in sets]
     # A condition with a single item has nothing left to predict that item from.
     is_tested = experiment.cells.groupby("condition")["item"].transform("nunique").to_numpy() > 1
     losses, parameters = [], []
-    for name, by_proposal in fitted.items():
-        squares = np.stack([folds.squares for folds in by_proposal])
+    for model, by_step in fitted.items():
+        squares = np.stack([folds.squares for folds in by_step])
         chosen = ties((squares * training).sum(axis=2), axis=0).argmax(axis=0)
         held_out = squares[chosen[item + 1], item + 1, np.arange(len(item))]
         cells = pd.DataFrame(
             {"loss": squares[chosen[0], 0], "held_out_loss": np.where(is_tested, held_out, np.nan)}
         )
-        losses.append(cells.groupby(item).sum(min_count=1).assign(model=name, item=items))
-        parameters += _parameter_rows(experiment, name, by_proposal[chosen[0]], int(chosen[0]))
+        losses.append(cells.groupby(item).sum(min_count=1).assign(model=model.name, item=items))
+        parameters += _parameter_rows(experiment, model, by_step[chosen[0]], int(chosen[0]))
     by_item = pd.concat(losses, ignore_index=True)[["model", "item", "loss", "held_out_loss"]]
     columns = ["model", "condition", "parameter", "value", "tie_low", "tie_high"]
     table = pd.DataFrame(parameters, columns=columns)
@@ -81,7 +106,8 @@ def _cost_folds(experiment: Experiment, policy: Policy, training: Bools) -> Fold
 
 def _grid_folds(experiment: Experiment, candidates: Candidates, training: Bools) -> Folds:
     observed, chain = floats(experiment.cells["z"]), experiment.cells["chain"].to_numpy()
-    misses = (candidates.predicted[chain] - observed[:, None]) ** 2
+    values, predicted = candidates
+    misses = (predicted[chain] - observed[:, None]) ** 2
     squares, parameters = np.empty(training.shape), []
     for cells in experiment.conditions.values():
         tied = ties(training[:, cells] @ misses[cells], axis=1)
@@ -89,20 +115,22 @@ def _grid_folds(experiment: Experiment, candidates: Candidates, training: Bools)
         middle = (2 * rank >= rank[:, -1:]).argmax(axis=1)
         squares[:, cells] = misses[cells][:, middle].T
         ends = [middle, tied.argmax(axis=1), rank.argmax(axis=1)]
-        parameters.append(candidates.values[np.stack(ends, axis=-1)])
+        parameters.append(values[np.stack(ends, axis=-1)])
     return Folds(np.stack(parameters), squares)
 
 
 def _parameter_rows(
-    experiment: Experiment, model: str, folds: Folds, proposal: int
+    experiment: Experiment, model: AnchoringModel, folds: Folds, proposal: int
 ) -> list[tuple[object, ...]]:
     rows: list[tuple[object, ...]] = [
-        (model, condition, PARAMETERS[model], *folds.parameters[c, 0])
+        (model.name, condition, model.parameter, *folds.parameters[c, 0])
         for c, condition in enumerate(experiment.conditions)
-        if PARAMETERS[model]
+        if model.parameter
     ]
-    if model in CHAIN_MODELS and len(experiment.model.proposals) > 1:
-        rows.append((model, "", "proposal_sd", experiment.model.proposals[proposal], None, None))
+    if model.takes_steps and len(experiment.model.proposals) > 1:
+        rows.append(
+            (model.name, "", "proposal_sd", experiment.model.proposals[proposal], None, None)
+        )
     return rows
 
 

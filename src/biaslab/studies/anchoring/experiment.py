@@ -2,27 +2,24 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError, place
+from biaslab.models.anchoring.numerics.cells import Statistic
 from biaslab.studies.anchoring import beliefs as belief_sources
 from biaslab.studies.anchoring.outliers import far_from_cell, leave_out, out_of_bounds
 from biaslab.studies.anchoring.scales import floats, require_positive, to_item, to_model
-from biaslab.studies.anchoring.settings import AnchoringModel, Outliers
-
-Statistic = Literal["mean", "median", "log_mean"]
-"""What is compared. `log_mean` is the logarithm of a table's arithmetic mean."""
+from biaslab.studies.anchoring.settings import AnchoringSetup, Outliers
 
 CELL = ["condition", "item", "anchor"]
 
 
 @dataclass(frozen=True)
 class Experiment:
-    model: AnchoringModel
+    model: AnchoringSetup
     rows: pd.DataFrame
     """The kept rows, sorted, with `value` on the model's scale and `cell` (−1 for a control)."""
     beliefs: pd.DataFrame
@@ -101,7 +98,7 @@ def build_experiment(
     kept: pd.DataFrame,
     excluded: pd.DataFrame,
     beliefs: pd.DataFrame | None,
-    model: AnchoringModel,
+    model: AnchoringSetup,
     filtered: int = 0,
 ) -> Experiment:
     """From the checked estimates, the rows that their reader left out, and any beliefs table."""
@@ -148,7 +145,7 @@ def _without_unused_controls(
     return leave_out(rows, faults)
 
 
-def _check_logarithms(rows: pd.DataFrame, model: AnchoringModel, is_grouped: bool) -> None:
+def _check_logarithms(rows: pd.DataFrame, model: AnchoringSetup, is_grouped: bool) -> None:
     if model.scale == "log":
         drop = "Leave such answers out with `outliers: {keep_above: 0}`"
         require_positive(rows, "anchor")
@@ -159,7 +156,7 @@ def _assemble(
     rows: pd.DataFrame,
     excluded: pd.DataFrame,
     table: pd.DataFrame | None,
-    model: AnchoringModel,
+    model: AnchoringSetup,
     is_grouped: bool,
 ) -> Experiment:
     _check_logarithms(rows, model, is_grouped)
@@ -179,11 +176,11 @@ def _assemble(
     return Experiment(model, rows, beliefs, table, excluded.reset_index(drop=True), is_grouped)
 
 
-def _with_unit(beliefs: pd.DataFrame, model: AnchoringModel) -> pd.DataFrame:
+def _with_unit(beliefs: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
     return beliefs.assign(unit=beliefs["spread"] if model.units == "item" else 1.0)
 
 
-def _pooled_groups(rows: pd.DataFrame, model: AnchoringModel) -> pd.DataFrame:
+def _pooled_groups(rows: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
     """Each cell's `n`, `value` and `se`, from one or several rows of group statistics."""
     repeats = np.flatnonzero(rows.duplicated("cell"))
     if len(repeats) and model.summary == "median":

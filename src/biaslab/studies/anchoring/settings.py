@@ -8,6 +8,7 @@ from biaslab.settings.base import Finite, Positive, Provenance, Settings, fault_
 from biaslab.settings.files import TableFile
 from biaslab.settings.priors import Several
 from biaslab.studies.anchoring.answers.settings import SingleAnswers
+from biaslab.studies.anchoring.models import Models
 
 Scale = Literal["linear", "log"]
 MOST_PROPOSALS = 50
@@ -32,7 +33,7 @@ class Outliers(Settings):
     )
 
 
-class AnchoringModel(Settings):
+class AnchoringSetup(Settings):
     """How estimates and beliefs become chains."""
 
     units: Literal["belief", "item"] = Field(
@@ -73,7 +74,7 @@ class AnchoringModel(Settings):
         return sorted(set(self.proposal_sd))
 
 
-class AnchoringData(AnchoringModel):
+class AnchoringData(AnchoringSetup):
     estimates: TableFile = Field(description="A row per answer, or per group.")
     anchors: TableFile | None = Field(
         default=None, description="The values of anchors that `estimates` gives as labels."
@@ -96,11 +97,15 @@ class AnchoringFit(AnchoringData):
     )
 
 
-class AnchoringAnswers(SingleAnswers, AnchoringData):
+class AnchoringRivals(Models, AnchoringData):
+    """What the comparison on cell summaries needs."""
+
+
+class AnchoringAnswers(SingleAnswers, AnchoringRivals):
     """What the fit to single answers needs."""
 
 
-class AnchoringDisplay(AnchoringModel, Provenance):
+class AnchoringDisplay(Models, AnchoringSetup, Provenance):
     """What the figures and the summary need to know."""
 
 

@@ -5,6 +5,7 @@ from biaslab.studies.anchoring.settings import (
     AnchoringData,
     AnchoringDisplay,
     AnchoringFit,
+    AnchoringRivals,
     AnchoringStudy,
 )
 from biaslab.studies.step import Step, summary_step
@@ -40,7 +41,7 @@ STEPS = [
     Step(
         "compare_rivals",
         ".analysis:compare_rivals",
-        AnchoringData,
+        AnchoringRivals,
         reads=["traces", "optimal_iterations"],
         tables=["comparison", "parameters", "item_losses"],
         mem_mb=2000,

@@ -9,11 +9,10 @@ import pandas as pd
 
 from biaslab.arrays import Floats, Ints
 from biaslab.chains import gaussian
-from biaslab.chains.distribution import Distributions
 from biaslab.chains.exact import evolve
-from biaslab.chains.kernel import Kernel
 from biaslab.errors import InputError
-from biaslab.studies.anchoring.experiment import Experiment, Statistic
+from biaslab.models.anchoring.numerics.cells import Statistic, kernel_for, summarise
+from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.anchoring.scales import floats
 
 _MOST_MEDIANS = 120
@@ -42,18 +41,6 @@ def standard_curves(
         states = islice(evolve(kernel_for(distances, step, statistic, spreads), distances), length)
         predicted = np.stack([summarise(q, statistic, spreads) for q in states], axis=1)
     return Curves(traces.mean, traces.error, predicted)
-
-
-def kernel_for(distances: Floats, step: float, statistic: Statistic, spreads: Floats) -> Kernel:
-    # An arithmetic mean weighs the upper tail, whose peak lies `spread` SDs out.
-    margin = float(spreads.max()) if statistic == "log_mean" else 0.0
-    return gaussian.standard_kernel(float(np.abs(distances).max()), step, margin)
-
-
-def summarise(answers: Distributions, statistic: Statistic, spreads: Floats) -> Floats:
-    if statistic == "log_mean":
-        return answers.log_mean_exp(spreads)
-    return answers.quantile(0.5) if statistic == "median" else answers.mean()
 
 
 def _interpolated_medians(distances: Floats, step: float, length: int) -> Floats:

@@ -14,7 +14,8 @@ from biaslab.arrays import Floats, Ints
 from biaslab.inference.grid import Axis, Grid
 from biaslab.inference.marginals import credible_interval, quantile
 from biaslab.inference.posterior import update
-from biaslab.studies.anchoring.answers.design import Design
+from biaslab.models.anchoring.built_in import PAPER
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
 from biaslab.studies.hidden_beliefs.settings import HiddenFit
 
@@ -143,7 +144,7 @@ def _moves_below(settings: HiddenFit, distances: Floats) -> Floats:
     """The chance of moving less than each of `_MOVES` SDs: (shared, distances, moves)."""
     anchors = np.repeat(-distances, len(_MOVES))
     below = shares_below(
-        "resource_rational",
+        PAPER,
         np.array(settings.cost_ratios),
         Design.of(anchors, settings.proposal_sd),
         anchors + np.tile(_MOVES, len(distances)),

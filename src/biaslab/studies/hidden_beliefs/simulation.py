@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
-from biaslab.studies.anchoring.answers.design import Design
-from biaslab.studies.anchoring.answers.outcomes import best_iterations
+from biaslab.models.anchoring.built_in import PAPER
+from biaslab.models.anchoring.numerics.design import Design
+from biaslab.models.anchoring.numerics.outcomes import best_iterations
 from biaslab.studies.anchoring.answers.simulate import simulate_answers
 from biaslab.studies.hidden_beliefs.joint import JointModel
 from biaslab.studies.hidden_beliefs.settings import MISPLACEMENT, HiddenExperiments, Span
@@ -79,7 +80,7 @@ def simulate(
     stuck = (iterations[np.arange(count), :, np.arange(count)] == 0).mean(axis=1)
     each = 2 * plan.items * plan.people
     standard = simulate_answers(
-        "resource_rational",
+        PAPER,
         np.repeat(costs, each),
         Design.of(np.repeat(anchors, plan.people), step),
         np.repeat(noises, each),

@@ -41,7 +41,11 @@ def parameter_recovery(counts: pd.DataFrame, scores: pd.DataFrame, is_anchoring:
     palette, cells = model_colors(scores["model"]), counts.groupby(_KEYS)
     for panel, row in zip(axes, shown.to_dict("records"), strict=True):
         _bubbles(panel, cells.get_group(tuple(row[key] for key in _KEYS)), palette[row["model"]])
-        name = _ANCHORING_LABELS[row["parameter"]] if is_anchoring else label_of(row["parameter"])
+        name = (
+            _ANCHORING_LABELS.get(row["parameter"], row["parameter"])
+            if is_anchoring
+            else label_of(row["parameter"])
+        )
         whose = row["model"] + (
             f", {row['condition']}" if scores["condition"].nunique() > 1 else ""
         )

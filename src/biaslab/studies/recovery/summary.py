@@ -10,7 +10,6 @@ from biaslab.arrays import Floats
 from biaslab.inference.marginals import BARELY_MOVED_BITS
 from biaslab.report import prose
 from biaslab.studies.anchoring.answers.results import DECISIVE_ODDS
-from biaslab.studies.anchoring.answers.settings import PARAMETERS
 from biaslab.studies.choices.group.summary import SURE
 from biaslab.studies.job import Job
 from biaslab.studies.recovery.power import CURVE, FALSE_ALARM
@@ -19,6 +18,7 @@ from biaslab.studies.recovery.settings import RecoveryStudy
 from biaslab.studies.simulated.decisions import SURE_OF_ORDER, contrast_of
 from biaslab.studies.simulated.shares import share_columns
 from biaslab.studies.simulated.simulator import WHOLE
+from biaslab.studies.simulated.subjects import AnchoringSubject
 from biaslab.studies.simulated.wording import (
     assumptions,
     citation_of,
@@ -218,15 +218,20 @@ def _finding(study: RecoveryStudy, row: Row, curve: pd.DataFrame) -> str:
     )
     if contrast and not _is_stated(study, row):
         finding += (
-            f" Not both conditions state their {PARAMETERS[row['model']]}, so this is an average "
+            f" Not both conditions state their {_parameter(study, row)}, so this is an average "
             "over random differences, many of them tiny."
         )
     return finding
 
 
+def _parameter(study: RecoveryStudy, row: Row) -> str:
+    assert isinstance(study.study, AnchoringSubject)
+    return study.study.all_models()[row["model"]].parameter
+
+
 def _is_stated(study: RecoveryStudy, row: Row) -> bool:
-    key = PARAMETERS[row["model"]]
-    stated = [label for label, one in (study.conditions or {}).items() if getattr(one, key)]
+    key = _parameter(study, row)
+    stated = [label for label, one in (study.conditions or {}).items() if one.ends(key)]
     return any(contrast_of(*pair) == row["contrast"] for pair in permutations(stated, 2))
 
 

@@ -13,12 +13,13 @@ from biaslab.errors import InputError
 from biaslab.inference.calibration import likelihood_ranks
 from biaslab.inference.grid import Grid
 from biaslab.inference.posterior import draw, normalise, update
-from biaslab.studies.anchoring.answers.design import Design, members
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.numerics.design import Design, members
 from biaslab.studies.anchoring.answers.hierarchy import fit_each, populations
 from biaslab.studies.anchoring.answers.likelihood import densities, lapse_density
 from biaslab.studies.anchoring.answers.people import Sample
 from biaslab.studies.anchoring.answers.priors import grid_of
-from biaslab.studies.anchoring.answers.settings import PARAMETERS, AnswerPriors
+from biaslab.studies.anchoring.answers.settings import AnswerPriors
 from biaslab.studies.anchoring.answers.simulate import simulate_answers
 from biaslab.studies.simulated.decisions import (
     NONE,
@@ -46,24 +47,27 @@ class ChainSimulator:
 
     def __init__(
         self,
-        models: Sequence[str],
+        models: Sequence[AnchoringModel],
         priors: AnswerPriors,
         groups: Sequence[Group],
         compared: Sequence[Group] = (),
     ) -> None:
-        self.models, self._groups, self._trusts = list(models), groups, bool(compared)
+        self._models = {model.name: model for model in models}
+        self.models, self._groups, self._trusts = list(self._models), groups, bool(compared)
         columns = zip(
             *(vars(group.questions).values() for group in compared or groups), strict=True
         )
         everything = Design(*map(np.concatenate, columns))
-        self._grids = {model: grid_of(model, priors, everything) for model in models}
+        self._grids = {model.name: grid_of(model, priors, everything) for model in models}
         self._expected = {
-            (model, group.label): narrowed(model, grid, group)
+            (model, group.label): narrowed(self._models[model], grid, group)
             for model, grid in self._grids.items()
             for group in groups
         }
         for model in models:
-            check_apart(model, groups, [self._expected[model, group.label] for group in groups])
+            check_apart(
+                model, groups, [self._expected[model.name, group.label] for group in groups]
+            )
 
     def layout(self) -> pd.DataFrame:
         rows = [(group.label, group.people, group.items) for group in self._groups]
@@ -105,14 +109,18 @@ class ChainSimulator:
                 for name, grid in self._grids.items()
             }
             truth = draw(np.exp(grids[model].log_prior), rng, count)
-            sample = simulate_sample(model, grids[model], truth, group, group.people, rng)
+            sample = simulate_sample(
+                self._models[model], grids[model], truth, group, group.people, rng
+            )
             answers += len(sample.answers) // count
             for number, (name, grid) in enumerate(grids.items()):
-                logs = log_likelihoods(name, grid, sample, group.people)
+                logs = log_likelihoods(self._models[name], grid, sample, group.people)
                 posterior, log_evidence = update(grid.log_prior, logs)
                 evidence[:, number] += log_evidence
                 if name == model and grid.free:
-                    estimates += _estimates(model, grid, group.label, posterior, truth)
+                    estimates += _estimates(
+                        self._models[model], grid, group.label, posterior, truth
+                    )
                     ranks[group.label] = likelihood_ranks(posterior, logs, truth, rng)
         return Fitted(evidence, estimates, ranks, np.full(count, float(answers)))
 
@@ -127,11 +135,11 @@ class ChainSimulator:
             expected = self._expected[model, group.label]
             truth = draw(np.exp(expected.log_prior), rng, count)
             samples = _starts(
-                simulate_sample(model, expected, truth, group, max(sizes), rng), sizes
+                simulate_sample(self._models[model], expected, truth, group, max(sizes), rng), sizes
             )
             for number, (name, grid) in enumerate(self._grids.items()):
                 marginals = []
-                for row, fit in enumerate(fit_each(name, grid, samples)):
+                for row, fit in enumerate(fit_each(self._models[name], grid, samples)):
                     evidence[row, number] += fit.log_evidence
                     personal[row, number, place, : len(fit.personal_fit)] = fit.personal_fit
                     marginals.append(grid.marginal(fit.posterior, "median"))
@@ -152,7 +160,12 @@ class ChainSimulator:
 
 
 def simulate_sample(
-    model: str, grid: Grid, truth: Ints, group: Group, people: int, rng: np.random.Generator
+    model: AnchoringModel,
+    grid: Grid,
+    truth: Ints,
+    group: Group,
+    people: int,
+    rng: np.random.Generator,
 ) -> Sample:
     """A condition for each hypothesis in `truth`, with the people numbered straight through."""
     questions, person = group.asked(people)
@@ -164,7 +177,7 @@ def simulate_sample(
     return Sample(design, answers, (people * np.arange(len(truth))[:, None] + person).ravel())
 
 
-def log_likelihoods(model: str, grid: Grid, sample: Sample, people: int) -> Floats:
+def log_likelihoods(model: AnchoringModel, grid: Grid, sample: Sample, people: int) -> Floats:
     """(experiments, hypotheses), for experiments of so many people.
 
     This is `hierarchy.fit_model`'s likelihood, but whole: ranks need the unlikely parts too.
@@ -211,12 +224,12 @@ def _differences(
 
 
 def _estimates(
-    model: str, grid: Grid, condition: str, posterior: Floats, truth: Ints
+    model: AnchoringModel, grid: Grid, condition: str, posterior: Floats, truth: Ints
 ) -> list[Estimate]:
     return [
         Estimate(
             condition,
-            PARAMETERS[model] if name == "median" else name,
+            model.parameter if name == "median" else name,
             grid.axes[name],
             grid.marginal(posterior, name),
             grid.indices(name)[truth],

@@ -6,14 +6,14 @@ import numpy as np
 
 from biaslab.errors import InputError
 from biaslab.inference.grid import Axis, Grid
-from biaslab.studies.anchoring.answers.settings import PARAMETERS
+from biaslab.models.anchoring.base import AnchoringModel
 from biaslab.studies.simulated.groups import Group
 
 _NEAR = 0.1
 """How far a single expected value may lie from the prior's nearest, as a share of itself."""
 
 
-def narrowed(model: str, grid: Grid, group: Group) -> Grid:
+def narrowed(model: AnchoringModel, grid: Grid, group: Group) -> Grid:
     """The grid with all the weight on the medians that the condition expects."""
     ends = _ends(model, group)
     if ends is None:
@@ -25,13 +25,13 @@ def narrowed(model: str, grid: Grid, group: Group) -> Grid:
         inside[nearest] = True
     if not inside.any():
         raise InputError(
-            f"conditions.{group.label}.{PARAMETERS[model]}: the fit has no such value, and its "
+            f"conditions.{group.label}.{model.parameter}: the fit has no such value, and its "
             f"nearest is {values[nearest]:g}. Change this, or the list in `single_answers`."
         )
     return Grid(grid.axes | {"median": Axis(values, inside)})
 
 
-def check_apart(model: str, groups: Sequence[Group], grids: Sequence[Grid]) -> None:
+def check_apart(model: AnchoringModel, groups: Sequence[Group], grids: Sequence[Grid]) -> None:
     """A difference that rounds away would look like one that no sample is large enough to find."""
     stated: dict[int, tuple[str, float]] = {}
     for group, grid in zip(groups, grids, strict=True):
@@ -40,10 +40,10 @@ def check_apart(model: str, groups: Sequence[Group], grids: Sequence[Grid]) -> N
             label, value = stated.setdefault(place, (group.label, ends[0]))
             if value != ends[0]:
                 raise InputError(
-                    f"conditions.{group.label}.{PARAMETERS[model]}: this and the {value:g} of "
+                    f"conditions.{group.label}.{model.parameter}: this and the {value:g} of "
                     f"{label!r} are the same value to the fit. List both in `single_answers`."
                 )
 
 
-def _ends(model: str, group: Group) -> tuple[float, ...] | None:
-    return getattr(group.expected, PARAMETERS[model]) if PARAMETERS[model] else None
+def _ends(model: AnchoringModel, group: Group) -> tuple[float, ...] | None:
+    return group.expected.ends(model.parameter)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from biaslab.arrays import Ints
 from biaslab.errors import InputError, suggest
-from biaslab.studies.anchoring.answers.design import Design, members
+from biaslab.models.anchoring.numerics.design import Design, members
 from biaslab.studies.anchoring.answers.study import design_of
 from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.simulated.procedure import Condition, Procedure

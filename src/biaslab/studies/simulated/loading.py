@@ -24,7 +24,9 @@ def load_simulator(settings: RecoverySimulation) -> Simulator:
     study, models = settings.study, settings.model_names()
     if isinstance(study, ChoicesSubject):
         return _agents(study, settings, models, settings.majority)
-    return ChainSimulator(models, study.single_answers, _groups(study, settings))
+    return ChainSimulator(
+        [study.all_models()[one] for one in models], study.single_answers, _groups(study, settings)
+    )
 
 
 def load_candidates(settings: DesignStudy) -> dict[str, Simulator]:
@@ -34,7 +36,9 @@ def load_candidates(settings: DesignStudy) -> dict[str, Simulator]:
     groups = {name: _groups(study, one) for name, one in procedures.items()}
     compared = [group for own in groups.values() for group in own]
     return {
-        name: ChainSimulator(models, study.single_answers, own, compared)
+        name: ChainSimulator(
+            [study.all_models()[one] for one in models], study.single_answers, own, compared
+        )
         for name, own in groups.items()
     }
 

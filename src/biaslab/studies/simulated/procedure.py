@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, RootModel, model_validator
 
 from biaslab.errors import InputError, listed, suggest
 from biaslab.models.checks import find_task_fault
@@ -40,13 +40,13 @@ Distance = Annotated[Finite, AfterValidator(_as_distance)]
 Ends = Annotated[Several[NonNegative], AfterValidator(_as_ends)]
 
 
-class Condition(Settings):
-    """What you expect of a condition's median person: one value, or `[lowest, highest]`."""
+class Condition(RootModel[dict[str, Ends | None]]):
+    """What you expect of a condition's median person, by parameter: a value, or `[low, high]`."""
 
-    cost_ratio: Ends | None = Field(default=None, description="Under `resource_rational`.")
-    iterations: Ends | None = Field(default=None, description="Under `fixed_iterations`.")
-    plausible_sds: Ends | None = Field(default=None, description="Under `until_plausible`.")
-    anchor_weight: Ends | None = Field(default=None, description="Under `linear_pull`.")
+    root: dict[str, Ends | None] = {}
+
+    def ends(self, parameter: str) -> tuple[float, ...] | None:
+        return self.root.get(parameter)
 
 
 class TaskChange(Settings):
@@ -170,10 +170,16 @@ class Simulation(Procedure):
                 raise fault_at(prefix + key, f"{problem} Use {listed(right)}.")
         if isinstance(self.study, ChoicesSubject):
             self._check_tasks(self.study, procedure, prefix)
-        elif procedure.distances is None and (procedure.items or not self.study.estimates):
+            return
+        known = [model.parameter for model in self.study.all_models().values() if model.parameter]
+        for label, expected in (procedure.conditions or {}).items():
+            for key in expected.root.keys() - set(known):
+                problem = f"unknown key. {suggest(key, known)}"
+                raise fault_at(f"{prefix}conditions.{label}.{key}", problem)
+        if procedure.distances is None and (procedure.items or not self.study.estimates):
             problem = "no anchors are given. List their distances in belief SDs, such as [-3, 3]."
             raise fault_at(f"{prefix}distances", problem)
-        elif procedure.distances is not None and self.study.units == "item":
+        if procedure.distances is not None and self.study.units == "item":
             problem = "these are in belief SDs, and the study has `units: item`."
             raise fault_at(f"{prefix}distances", f"{problem} Give it `units: belief`.")
 

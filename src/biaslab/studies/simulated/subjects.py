@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from biaslab.settings.base import Finite, Settings, fault_at
 from biaslab.settings.files import TableFile
-from biaslab.studies.anchoring.answers.settings import PARAMETERS, SingleAnswers
-from biaslab.studies.anchoring.settings import AnchoringModel, AnchoringStudy
+from biaslab.studies.anchoring.answers.settings import SingleAnswers
+from biaslab.studies.anchoring.models import Models
+from biaslab.studies.anchoring.settings import AnchoringSetup, AnchoringStudy
 from biaslab.studies.choices.settings import ChoicesDesign, ChoicesStudy
 from biaslab.studies.choices.simulated_settings import ChoiceSource, Simulation
 
@@ -36,7 +37,7 @@ class ChoicesSubject(ChoicesDesign):
         return free + [f"belief_{w}" for w in worlds if len({b.get(w, 0) for b in beliefs}) > 1]
 
 
-class AnchoringSubject(SingleAnswers, AnchoringModel):
+class AnchoringSubject(SingleAnswers, Models, AnchoringSetup):
     kind: Literal["anchoring"] = Field(description="The kind of study.")
     estimates: TableFile | None = Field(
         default=None, description="Data, which only say who gets which anchors."
@@ -45,15 +46,15 @@ class AnchoringSubject(SingleAnswers, AnchoringModel):
     beliefs: TableFile | None = Field(default=None, description="A row per item.")
 
     def model_names(self) -> list[str]:
-        return list(PARAMETERS)
+        return list(self.all_models())
 
     def free_parameters(self, name: str) -> list[str]:
-        priors, own = self.single_answers, PARAMETERS[name]
+        priors, own = self.single_answers, self.all_models()[name].parameter
         # A list that is left out gets many values by default.
         free = [
             key
             for key in (*([own, "spread"] if own else []), "noise", "lapse")
-            if (values := getattr(priors, key)) is None or len(set(values)) > 1
+            if (values := priors.stated(key)) is None or len(set(values)) > 1
         ]
         return [key for key in free if key != "spread" or own in free]
 

@@ -45,7 +45,7 @@ def expectations(procedure: Procedure) -> str:
         f"{key} {' to '.join(f'{end:g}' for end in ends)}"
         + ("" if label == WHOLE else f" in {prose.text(label)}")
         for label, condition in (procedure.conditions or {}).items()
-        for key, ends in condition
+        for key, ends in condition.root.items()
         if ends
     )
 

@@ -14,6 +14,7 @@ from scipy.special import ndtr
 from biaslab.arrays import Floats
 from biaslab.inference.grid import Axis, Grid
 from biaslab.inference.posterior import pool, update
+from biaslab.models.anchoring.base import AnchoringModel
 from biaslab.studies.anchoring.answers.people import People, Sample, people_of
 
 _NEGLIGIBLE = 1e-6
@@ -56,12 +57,12 @@ def populations(grid: Grid) -> Floats:
     return np.where(shares > 1e-100, shares, 0.0).reshape(-1, count)
 
 
-def fit_model(model: str, grid: Grid, sample: Sample) -> Fit:
+def fit_model(model: AnchoringModel, grid: Grid, sample: Sample) -> Fit:
     return next(fit_each(model, grid, [sample]))
 
 
 def fit_each(
-    model: str, grid: Grid, samples: Iterable[Sample], depth: float = _DEPTH
+    model: AnchoringModel, grid: Grid, samples: Iterable[Sample], depth: float = _DEPTH
 ) -> Iterator[Fit]:
     """A fit to each sample. The search for noise and lapse goes `depth` below the best log
     likelihood."""

@@ -11,7 +11,8 @@ from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference.grid import Grid
 from biaslab.inference.posterior import normalise
-from biaslab.studies.anchoring.answers.design import Design, distinct_rows
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.numerics.design import Design, distinct_rows
 from biaslab.studies.anchoring.answers.likelihood import densities, lapse_density
 
 _BLOCK = 256
@@ -62,7 +63,7 @@ class _Distinct(NamedTuple):
     people: Ints
 
 
-def people_of(model: str, grid: Grid, samples: Iterable[Sample]) -> Iterator[People]:
+def people_of(model: AnchoringModel, grid: Grid, samples: Iterable[Sample]) -> Iterator[People]:
     """The people of each sample. As many samples as memory allows share one run of the chains."""
     each = len(grid.axes["noise"]) * len(grid.axes["median"])
     batch: list[_Distinct] = []
@@ -91,7 +92,7 @@ def _distinct(sample: Sample) -> _Distinct:
     return _Distinct(columns[:, first], answer_of, sample.people)
 
 
-def _together(model: str, grid: Grid, batch: list[_Distinct]) -> Iterator[People]:
+def _together(model: AnchoringModel, grid: Grid, batch: list[_Distinct]) -> Iterator[People]:
     *design, answers = np.concatenate([sample.columns for sample in batch], axis=1)
     values, noises, lapses = (grid.axes[name].values for name in ("median", "noise", "lapse"))
     attentive = densities(model, values, Design(*design), answers, noises)

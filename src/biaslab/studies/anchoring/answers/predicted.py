@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats, Ints
-from biaslab.studies.anchoring.answers.design import Design
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.built_in import PAPER
+from biaslab.models.anchoring.fixed_iterations import FixedIterations
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring.answers.hierarchy import Fit
 from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
-from biaslab.studies.anchoring.answers.study import MODELS, Condition, design_of, in_belief_sds
+from biaslab.studies.anchoring.answers.study import Condition, design_of, in_belief_sds
 from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.anchoring.scales import floats, to_item, to_model
 
@@ -17,7 +20,11 @@ _STAND_INS = 480
 
 
 def distribution_table(
-    experiment: Experiment, conditions: list[Condition], iterations: Ints, proposal_sd: float
+    experiment: Experiment,
+    conditions: list[Condition],
+    iterations: Ints,
+    proposal_sd: float,
+    models: list[str],
 ) -> pd.DataFrame:
     """As `answer_distributions.csv`. A table of groups has no `conditions` to go by, and gets the
     chain after each cell's fitted `iterations`."""
@@ -25,7 +32,7 @@ def distribution_table(
     edges = _edges(experiment, cells)
     groups = _groups(experiment, cells)
     bounds = floats(edges.loc[groups["item"]])
-    shares = {name: np.full((len(groups), BINS), np.nan) for name in ("observed", *MODELS)}
+    shares = {name: np.full((len(groups), BINS), np.nan) for name in ("observed", *models)}
     if conditions:
         shares["observed"] = _observed(experiment, cells, bounds)
     stand_ins = _stand_ins(cells)
@@ -34,8 +41,11 @@ def distribution_table(
         at = anchors.iloc[np.arange(len(anchors)).repeat(BINS + 1)]
         points = in_belief_sds(bounds[anchors["group"]].ravel(), at, experiment.beliefs)
         design = design_of(experiment, at, experiment.beliefs, proposal_sd)
-        below = {model: _below(model, result.fit, design, points) for model, result in fits.items()}
-        below = below or {MODELS[0]: _below_after(floats(at["iterations"]), design, points)}
+        below = {
+            model: _below(result.model, result.fit, design, points)
+            for model, result in fits.items()
+        }
+        below = below or {PAPER.name: _below_after(floats(at["iterations"]), design, points)}
         for model, cumulative in below.items():
             binned = pd.DataFrame(np.diff(cumulative.reshape(-1, BINS + 1)))
             mixed = binned.mul(floats(anchors["share"]), axis=0).groupby(floats(anchors["group"]))
@@ -119,7 +129,7 @@ def _stand_ins(cells: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def _below(model: str, fit: Fit, design: Design, points: Floats) -> Floats:
+def _below(model: AnchoringModel, fit: Fit, design: Design, points: Floats) -> Floats:
     """The distribution function of a new person's answer, averaged over the posterior."""
     axes, chances = fit.grid.axes, fit.predictive()
     likely = chances.sum(axis=(1, 2)) > 1e-3
@@ -132,5 +142,5 @@ def _below(model: str, fit: Fit, design: Design, points: Floats) -> Floats:
 
 def _below_after(iterations: Floats, design: Design, points: Floats) -> Floats:
     counts, own = np.unique(iterations, return_inverse=True)
-    below = shares_below("fixed_iterations", counts, design, points, np.array([1e-9]))
+    below = shares_below(FixedIterations(), counts, design, points, np.array([1e-9]))
     return floats(below[0, np.arange(len(points)), own])

@@ -12,7 +12,8 @@ import numpy as np
 
 from biaslab.arrays import Floats, Ints
 from biaslab.inference.grid import Axis, Grid
-from biaslab.studies.anchoring.answers.design import Design
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring.answers.hierarchy import Fit, fit_each
 from biaslab.studies.anchoring.answers.people import Sample
 from biaslab.studies.anchoring.experiment import Experiment
@@ -65,7 +66,9 @@ class BeliefDraws:
             yield Sample(redrawn, (sample.answers - centre) / spread, sample.people)
 
 
-def refits(model: str, fit: Fit, sample: Sample, items: Ints, draws: BeliefDraws) -> Iterator[Fit]:
+def refits(
+    model: AnchoringModel, fit: Fit, sample: Sample, items: Ints, draws: BeliefDraws
+) -> Iterator[Fit]:
     grid = _narrowed(fit)
     rounded = _rounded(sample, min(_COARSEST_ANSWERS, float(grid.axes["noise"].values[0])))
     return fit_each(model, grid, draws.samples(rounded, items), _DEPTH)

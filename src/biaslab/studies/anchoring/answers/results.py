@@ -7,9 +7,8 @@ from biaslab.arrays import Floats
 from biaslab.inference.grid import Axis
 from biaslab.inference.marginals import credible_interval, summarise
 from biaslab.inference.posterior import model_probabilities
-from biaslab.studies.anchoring.answers.settings import PARAMETERS
+from biaslab.models.anchoring.base import AnchoringModel
 from biaslab.studies.anchoring.answers.study import Condition, Result
-from biaslab.studies.anchoring.rivals import CHAIN_MODELS
 
 DECISIVE_ODDS = 20
 """A model ties with the best unless the odds against it reach this, and two standard errors."""
@@ -20,19 +19,21 @@ POSTERIOR_COLUMNS = ["condition", "model", *_INTERVAL, "people_low", "people_hig
 PEOPLE_COLUMNS = ["participant", "condition", "model", *_INTERVAL, "barely_moved"]
 _EVIDENCE = ["log_evidence", "model_probability"]
 _AGAINST_BEST = ["difference", "difference_se", "ties_with_best"]
-_LIMITS = {"anchor_weight": (0.0, 1.0), "iterations": (0.0, np.inf), "spread": (0.0, np.inf)}
 
 
 def posterior_table(conditions: list[Condition]) -> pd.DataFrame:
     """As `answer_posteriors.csv`. The row of a model's own parameter is of the median person."""
     rows = []
     for condition in conditions:
-        for model, result in condition.results.items():
+        for result in condition.results.values():
+            model = result.model
             for name, parameter in _parameters(model).items():
                 axis = result.fit.grid.axes[name]
-                row: dict[str, object] = {"condition": condition.label, "model": model}
+                row: dict[str, object] = {"condition": condition.label, "model": model.name}
                 row["parameter"] = parameter
-                row |= {k: v.item() for k, v in _summary(parameter, axis, result.marginals[name])}
+                row |= {
+                    k: v.item() for k, v in _summary(model, parameter, axis, result.marginals[name])
+                }
                 if name == "median":
                     ends = credible_interval(axis, result.population, 0.8)
                     row |= {"people_low": ends[0].item(), "people_high": ends[1].item()}
@@ -48,7 +49,7 @@ def marginal_table(conditions: list[Condition]) -> pd.DataFrame:
         (condition.label, model, parameter, value, round(chance, 9))
         for condition in conditions
         for model, result in condition.results.items()
-        for name, parameter in _parameters(model).items()
+        for name, parameter in _parameters(result.model).items()
         for value, chance in zip(
             result.fit.grid.axes[name].values, result.marginals[name], strict=True
         )
@@ -64,13 +65,14 @@ def people_table(conditions: list[Condition]) -> pd.DataFrame:
             continue
         evidence = np.stack([r.fit.personal_evidence for r in condition.results.values()], axis=1)
         chances = model_probabilities(evidence)
-        for m, (model, result) in enumerate(condition.results.items()):
-            own = dict(_personal_summary(model, result)) if PARAMETERS[model] else {}
+        for m, result in enumerate(condition.results.values()):
+            model = result.model
+            own = dict(_personal_summary(model, result)) if model.parameter else {}
             part = pd.DataFrame({"participant": names, "condition": condition.label, **own})
             parts.append(
                 part.assign(
-                    model=model,
-                    parameter=PARAMETERS[model],
+                    model=model.name,
+                    parameter=model.parameter,
                     log_evidence=evidence[:, m].round(6),
                     model_probability=chances[:, m].round(6),
                     conditional_on=_assumptions(condition, model),
@@ -95,7 +97,10 @@ def evidence_table(conditions: list[Condition]) -> pd.DataFrame:
         difference_se=errors,
         ties_with_best=~((gaps >= np.log(DECISIVE_ODDS)) & (gaps >= 2 * errors)),
         belief_draws=len(conditions[0].results[models[0]].redrawn_evidence),
-        conditional_on=[_assumptions(conditions[0], model, refitted=False) for model in models],
+        conditional_on=[
+            _assumptions(conditions[0], r.model, refitted=False)
+            for r in conditions[0].results.values()
+        ],
     )
     return table.sort_values("difference", kind="stable", ignore_index=True)
 
@@ -119,44 +124,46 @@ def _difference_errors(conditions: list[Condition], best: int) -> Floats:
     return np.asarray(np.sqrt(variance))
 
 
-def _parameters(model: str) -> dict[str, str]:
+def _parameters(model: AnchoringModel) -> dict[str, str]:
     """The axes of the model's grid that are reported, and their names in the tables."""
-    own = {"median": PARAMETERS[model], "spread": "spread"} if PARAMETERS[model] else {}
+    own = {"median": model.parameter, "spread": "spread"} if model.parameter else {}
     return {**own, "noise": "noise", "lapse": "lapse"}
 
 
-def _personal_summary(model: str, result: Result) -> list[tuple[str, Floats]]:
+def _personal_summary(model: AnchoringModel, result: Result) -> list[tuple[str, Floats]]:
     # Against the condition's people, `barely_moved` says that a person's own answers add little.
     axis = Axis(result.fit.grid.axes["median"].values, result.personal.mean(axis=0))
-    return _summary(PARAMETERS[model], axis, result.personal)
+    return _summary(model, model.parameter, axis, result.personal)
 
 
-def _summary(parameter: str, axis: Axis, marginal: Floats) -> list[tuple[str, Floats]]:
-    summary = summarise(axis, marginal, limits=_limits(parameter, axis))
+def _summary(
+    model: AnchoringModel, parameter: str, axis: Axis, marginal: Floats
+) -> list[tuple[str, Floats]]:
+    summary = summarise(axis, marginal, limits=_limits(model, parameter, axis))
     values = axis.values
     # The truth may lie anywhere short of the next value, which the data did rule out.
     low = values[np.maximum(np.searchsorted(values, summary.low) - 1, 0)]
     high = values[np.minimum(np.searchsorted(values, summary.high) + 1, len(values) - 1)]
-    if parameter == "iterations":
+    if parameter == model.parameter and model.is_count:
         low, high = np.minimum(low + 1, summary.low), np.maximum(high - 1, summary.high)
     flags = [(flag, np.asarray(getattr(summary, flag))) for flag in FLAGS]
     return [("estimate", summary.median), ("ci_low", low), ("ci_high", high), *flags]
 
 
-def _limits(parameter: str, axis: Axis) -> tuple[float, float]:
+def _limits(model: AnchoringModel, parameter: str, axis: Axis) -> tuple[float, float]:
     if parameter in ("noise", "lapse"):
         # A pile on a value that is next to nothing says only that there is none.
         return (min(float(axis.values[0]), 0.02 if parameter == "noise" else 0.001), np.inf)
-    return _LIMITS.get(parameter, (0.0, np.inf))
+    return model.limits if parameter == model.parameter else (0.0, np.inf)
 
 
-def _assumptions(condition: Condition, model: str, refitted: bool = True) -> str:
+def _assumptions(condition: Condition, model: AnchoringModel, refitted: bool = True) -> str:
     """What a number takes as known, beyond the model and its priors."""
-    result = condition.results[model]
-    alike = PARAMETERS[model] and not result.fit.grid.axes["spread"].values.any()
+    result = condition.results[model.name]
+    alike = model.parameter and not result.fit.grid.axes["spread"].values.any()
     taken = {
         "beliefs": not (refitted and result.redrawn_evidence),
-        "proposal_sd": model in CHAIN_MODELS,
+        "proposal_sd": model.takes_steps,
         "people alike": alike,
         "one answer a person": "participant" not in condition.rows,
     }

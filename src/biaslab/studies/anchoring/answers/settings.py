@@ -7,15 +7,6 @@ from pydantic import Field, model_validator
 from biaslab.settings.base import NOT_YES_NO, Positive, Probability, Settings
 from biaslab.settings.priors import Several
 
-PARAMETERS = {
-    "resource_rational": "cost_ratio",
-    "fixed_iterations": "iterations",
-    "until_plausible": "plausible_sds",
-    "linear_pull": "anchor_weight",
-    "no_anchoring": "",
-}
-"""The five models, and the parameter that each fits per condition."""
-
 _MOST_VALUES = Field(max_length=200)
 _MOST_COMBINATIONS = 50_000
 Iterations = Annotated[int, Field(ge=0), NOT_YES_NO]
@@ -55,6 +46,10 @@ class AnswerPriors(Settings):
         le=1000,
         description="Refits with resampled control answers. 0 takes the beliefs as known.",
     )
+
+    def stated(self, parameter: str) -> tuple[float, ...] | None:
+        """The values listed for a parameter, if any."""
+        return getattr(self, parameter) if parameter in type(self).model_fields else None
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:

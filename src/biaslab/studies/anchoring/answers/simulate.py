@@ -3,13 +3,13 @@
 import numpy as np
 
 from biaslab.arrays import Floats
-from biaslab.studies.anchoring.answers.design import Design
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring.answers.likelihood import LAPSE_SCALE
-from biaslab.studies.anchoring.simulate import draw_answers
 
 
 def simulate_answers(
-    model: str,
+    model: AnchoringModel,
     values: Floats | float,
     design: Design,
     noise: Floats | float,
@@ -18,11 +18,9 @@ def simulate_answers(
 ) -> Floats:
     """An answer to each question, in belief SDs. Parameters are one for all, or one an answer."""
     count = len(design)
-    own = np.broadcast_to(values, count)
-    if model == "resource_rational":
-        own = own / design.error_units
+    own = model.in_belief_sds(np.broadcast_to(values, count), design.error_units)
     estimates = np.empty(count)
     for rows, step, _ in design.chains():
-        estimates[rows] = draw_answers(model, own[rows], design.distances[rows], step, rng)
+        estimates[rows] = model.draw(own[rows], design.distances[rows], step, rng)
     attentive = estimates + noise * rng.standard_normal(count)
     return np.where(rng.random(count) < lapse, LAPSE_SCALE * rng.standard_cauchy(count), attentive)

@@ -9,16 +9,15 @@ import pandas as pd
 
 from biaslab.arrays import Floats
 from biaslab.inference.grid import Grid
-from biaslab.studies.anchoring.answers.design import Design
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring.answers.hierarchy import Fit, fit_model
 from biaslab.studies.anchoring.answers.people import Sample
 from biaslab.studies.anchoring.answers.priors import grid_of
 from biaslab.studies.anchoring.answers.refits import BeliefDraws, refits
-from biaslab.studies.anchoring.answers.settings import PARAMETERS, AnswerPriors
+from biaslab.studies.anchoring.answers.settings import AnswerPriors
 from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.anchoring.scales import floats, to_model
-
-MODELS = tuple(PARAMETERS)
 
 
 @dataclass
@@ -28,6 +27,7 @@ class Result:
     `fit` and the lapse rate take the beliefs as they are. The rest is averaged over the refits.
     """
 
+    model: AnchoringModel
     fit: Fit
     marginals: dict[str, Floats]
     population: Floats
@@ -35,17 +35,17 @@ class Result:
     redrawn_evidence: list[float] = field(default_factory=list)
 
     @classmethod
-    def of(cls, fit: Fit, full: Grid) -> "Result":
+    def of(cls, model: AnchoringModel, fit: Fit, full: Grid) -> "Result":
         marginals = {name: np.zeros(len(axis)) for name, axis in full.axes.items()}
         for name, marginal in marginals.items():
             at = np.searchsorted(full.axes[name].values, fit.grid.axes[name].values)
             marginal[at] = fit.grid.marginal(fit.posterior, name)
-        return cls(fit, marginals, fit.predictive().sum(axis=(0, 1)), fit.personal.copy())
+        return cls(model, fit, marginals, fit.predictive().sum(axis=(0, 1)), fit.personal.copy())
 
     def include(self, refit: Fit) -> None:
         """Add a refit to the running averages. The first replaces the plain fit."""
         self.redrawn_evidence.append(refit.log_evidence)
-        other, share = Result.of(refit, self.fit.grid), 1 / len(self.redrawn_evidence)
+        other, share = Result.of(self.model, refit, self.fit.grid), 1 / len(self.redrawn_evidence)
         self.population += share * (other.population - self.population)
         self.personal += share * (other.personal - self.personal)
         for name in ("median", "spread", "noise"):
@@ -69,7 +69,7 @@ def fit_conditions(
     priors: AnswerPriors,
     proposal_sd: float,
     rng: np.random.Generator,
-    models: Sequence[str] = MODELS,
+    models: Sequence[AnchoringModel],
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Condition]:
     anchored = experiment.rows[experiment.rows["cell"] >= 0]
@@ -84,10 +84,10 @@ def fit_conditions(
         results: dict[str, Result] = {}
         for model, grid in grids.items():
             fit = fit_model(model, grid, sample)
-            results[model] = Result.of(fit, grid)
+            results[model.name] = Result.of(model, fit, grid)
             progress(next(done), total)
             for refit in refits(model, fit, sample, items, draws):
-                results[model].include(refit)
+                results[model.name].include(refit)
                 progress(next(done), total)
         conditions.append(Condition(str(label), rows, results))
     return conditions

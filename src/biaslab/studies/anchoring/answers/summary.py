@@ -2,15 +2,15 @@
 
 import pandas as pd
 
+from biaslab.models.anchoring.built_in import PAPER
 from biaslab.report import prose
 from biaslab.studies.anchoring.answers.likelihood import LAPSE_SCALE
 from biaslab.studies.anchoring.answers.results import DECISIVE_ODDS
-from biaslab.studies.anchoring.answers.settings import PARAMETERS
-from biaslab.studies.anchoring.settings import AnchoringModel, Outliers
+from biaslab.studies.anchoring.settings import AnchoringSetup, Outliers
 
 _TITLE = "The distribution of answers"
 _FIGURES = ("answer_distributions",)
-_MAIN = "resource_rational"
+_MAIN = PAPER.name
 _FLAGS = {
     "barely_moved": "mostly the prior",
     "at_edge": "at the end of its list",
@@ -19,7 +19,7 @@ _FLAGS = {
 
 
 def section(
-    study: AnchoringModel,
+    study: AnchoringSetup,
     evidence: pd.DataFrame,
     posteriors: pd.DataFrame,
     marginals: pd.DataFrame,
@@ -104,7 +104,7 @@ def _parameters(posteriors: pd.DataFrame, best: str) -> list[str]:
     for model in dict.fromkeys([_MAIN, best]):
         for condition, part in posteriors[posteriors["model"] == model].groupby("condition"):
             fitted = part.set_index("parameter")
-            if (name := PARAMETERS[model]) in fitted.index:
+            if (name := fitted.index[0]) != "noise":
                 own = fitted.to_dict("index")[name]
                 rows.append(
                     [
@@ -124,7 +124,7 @@ def _span(low: float, high: float) -> str:
     return f"{prose.number(low)} to {prose.number(high)}"
 
 
-def _caveats(study: AnchoringModel, evidence: pd.DataFrame, posteriors: pd.DataFrame) -> list[str]:
+def _caveats(study: AnchoringSetup, evidence: pd.DataFrame, posteriors: pd.DataFrame) -> list[str]:
     taken = set(posteriors.loc[posteriors["model"] == _MAIN, "conditional_on"].iloc[0].split("; "))
     fitted = "that fitted the cells best" if len(study.proposals) > 1 else "that was given"
     sentences = [

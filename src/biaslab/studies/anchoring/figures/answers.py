@@ -12,11 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from biaslab.arrays import Floats
+from biaslab.models.anchoring.built_in import PAPER
 from biaslab.report import style
 
 MOST_ITEMS = 60
 MOST_CONDITIONS = 8
-_MAIN = "resource_rational"
+_MAIN = PAPER.name
 _HEIGHT = 0.82
 
 

@@ -5,14 +5,14 @@ import math
 import pandas as pd
 
 from biaslab.report.prose import Section, bullets, number, percent, table, text
-from biaslab.studies.anchoring.settings import AnchoringModel
+from biaslab.studies.anchoring.settings import AnchoringSetup
 from biaslab.studies.anchoring.summary.costs import span
 
 _STABLE_FACTOR = 2
 
 
 def agreement_section(
-    model: AnchoringModel, agreement: pd.DataFrame, indices: pd.DataFrame
+    model: AnchoringSetup, agreement: pd.DataFrame, indices: pd.DataFrame
 ) -> Section:
     lines = [
         " ".join([*_correlation(row, model), *_at_anchor(row), *_index(row["condition"], indices)])
@@ -31,7 +31,7 @@ def agreement_section(
     return Section("Predicted against observed", lines, ["adjustment"])
 
 
-def _correlation(row: "pd.Series[float]", model: AnchoringModel) -> list[str]:
+def _correlation(row: "pd.Series[float]", model: AnchoringSetup) -> list[str]:
     if math.isnan(row["correlation"]):
         return ["The cells are too few, or too alike, to correlate predicted with observed."]
     found = (

@@ -5,13 +5,13 @@ import math
 import pandas as pd
 
 from biaslab.report.prose import ANCHORING_PAPER, Section, bullets, counted, number, table, text
-from biaslab.studies.anchoring.settings import AnchoringModel
+from biaslab.studies.anchoring.settings import AnchoringSetup
 
 _FEW_PEOPLE = 20
 
 
 def section(
-    model: AnchoringModel,
+    model: AnchoringSetup,
     costs: pd.DataFrame,
     differences: pd.DataFrame,
     sample: pd.DataFrame,
@@ -40,7 +40,7 @@ def span(low: float, high: float) -> str:
     return "none" if math.isnan(low) else f"{number(low)} to {number(high)}"
 
 
-def _unit(model: AnchoringModel) -> str:
+def _unit(model: AnchoringSetup) -> str:
     if model.units == "belief":
         return "belief SDs"
     return "log units" if model.scale == "log" else "the item's units"
@@ -98,7 +98,7 @@ def _difference(row: "pd.Series[float]") -> str:
     return f"{pair}: {size}, 95% interval {span(row['ci_low'], row['ci_high'])}. {finding}"
 
 
-def _proposal(model: AnchoringModel, costs: pd.DataFrame) -> str:
+def _proposal(model: AnchoringSetup, costs: pd.DataFrame) -> str:
     if len(model.proposals) == 1:
         return ""
     best = float(costs["proposal_sd"].iloc[0])
@@ -108,7 +108,7 @@ def _proposal(model: AnchoringModel, costs: pd.DataFrame) -> str:
     return found
 
 
-def _fit_methods(model: AnchoringModel, is_grouped: bool) -> list[str]:
+def _fit_methods(model: AnchoringSetup, is_grouped: bool) -> list[str]:
     listed = ", ".join(f"{value:g}" for value in model.proposals)
     proposal = f"one of {listed}, fitted jointly to all conditions," if "," in listed else listed
     logs = {

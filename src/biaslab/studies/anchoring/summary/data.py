@@ -3,11 +3,11 @@
 import pandas as pd
 
 from biaslab.report.prose import Section, counted, joined, number, text
-from biaslab.studies.anchoring.settings import AnchoringModel, Outliers
+from biaslab.studies.anchoring.settings import AnchoringSetup, Outliers
 
 
 def section(
-    model: AnchoringModel,
+    model: AnchoringSetup,
     sample: pd.DataFrame,
     predictions: pd.DataFrame,
     beliefs: pd.DataFrame,
@@ -52,7 +52,7 @@ def _left_out(excluded: pd.DataFrame, filtered: int) -> str:
     return " ".join(sentences)
 
 
-def _beliefs(model: AnchoringModel, beliefs: pd.DataFrame) -> str:
+def _beliefs(model: AnchoringSetup, beliefs: pd.DataFrame) -> str:
     start = "Each item's belief was " + ("log-normal" if model.scale == "log" else "normal")
     bases = sorted(beliefs["basis"].unique())
     if bases == ["control answers"]:

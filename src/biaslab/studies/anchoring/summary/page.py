@@ -16,7 +16,7 @@ def write(job: Job) -> None:
         costs.section(study, fitted, job.read("differences", ["versus"]), sample, beliefs),
         checks.agreement_section(study, job.read("agreement"), job.read("anchoring_index")),
         checks.sensitivity_section(job.read("sensitivity", ["note"])),
-        rivals.section(job.read("comparison", ["parameters"])),
+        rivals.section(job.read("comparison", ["parameters"]), study.all_models().values()),
         answers.section(
             study,
             job.read("answer_evidence"),

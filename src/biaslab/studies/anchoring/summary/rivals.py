@@ -1,18 +1,20 @@
 """Which model predicts best."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
+from biaslab.models.anchoring.base import AnchoringModel
 from biaslab.report.prose import Section, counted, joined, number, table, text
 
 _METHOD = (
-    "The model was compared with four rivals (a fixed number of iterations, adjusting until the "
-    "value is plausible, a linear pull towards the anchor, and no anchoring) by leave-one-item-out "
-    "loss. Two models were said to tie when the 95% paired t interval of their difference over "
+    "The models were compared by leave-one-item-out loss. Two were said to tie when the 95% "
+    "paired t interval of their difference over "
     "items included zero."
 )
 
 
-def section(comparison: pd.DataFrame) -> Section:
+def section(comparison: pd.DataFrame, models: Iterable[AnchoringModel] = ()) -> Section:
     header = ["Model", "Loss", "Held-out loss", "Above the best (SE)", "Worse on", "Parameters"]
     rows = [_row(model, is_best=k == 0) for k, (_, model) in enumerate(comparison.iterrows())]
     if comparison["held_out_loss"].isna().any():
@@ -21,8 +23,9 @@ def section(comparison: pd.DataFrame) -> Section:
             "The loss below only shows how closely each can be fitted."
         )
         return Section("Rival models", [finding, table(header, rows)], ["model_comparison"])
+    described = [f"`{model.name}`: {text(model.sentence)}" for model in models]
     paragraphs = [_finding(comparison), table(header, rows)]
-    return Section("Rival models", paragraphs, ["model_comparison"], [_METHOD])
+    return Section("Rival models", paragraphs, ["model_comparison"], [*described, _METHOD])
 
 
 def _row(model: "pd.Series[float]", is_best: bool) -> list[str]:

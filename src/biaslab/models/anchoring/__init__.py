@@ -1,0 +1,1 @@
+"""The models of anchoring, one a file. The Snakefile imports them, so SciPy is imported late."""
