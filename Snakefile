@@ -28,6 +28,7 @@ rule all:
     default_target: True
     input:
         WIRING.targets(),
+        "results/index.html",
 
 
 include: "workflow/rules/studies.smk"

@@ -15,6 +15,7 @@ from biaslab.models.anchoring.base import AnchoringModel as AnchoringModel
 from biaslab.planning.agent import Agent as Agent
 from biaslab.planning.single import action_probabilities as action_probabilities
 from biaslab.running.load import load_study
+from biaslab.running.record import record_of
 from biaslab.settings.messages import validated
 from biaslab.studies.analysis import Study
 from biaslab.studies.anchoring.files import load_experiment
@@ -48,9 +49,8 @@ def analyse(*, name: str | None = None, seed: int = 0, **keys: object) -> Study:
     """
     name = name or str(keys.get("extends", "study"))
     project = load_study(workflow_root() / "config.yaml", name, keys, seed)
-    return Study(
-        name, project.studies[name], project.seed_of(name), partial(print, file=sys.stderr)
-    )
+    study, say = project.studies[name], partial(print, file=sys.stderr)
+    return Study(name, study, project.seed_of(name), say, lambda: dict(record_of(study, seed)))
 
 
 def chain_trace(

@@ -1,7 +1,25 @@
-# What leaves the results folder: the report and the gallery.
+# What leaves the results folder: the index, the report and the gallery.
+
+from biaslab.running.fingerprints import code_hash
 
 
 report: "../report/workflow.rst"
+
+
+rule index_page:
+    input:
+        [f"results/{study}/report.html" for study in PROJECT.studies],
+    output:
+        "results/index.html",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        code=code_hash("biaslab.running.index_page"),
+    shell:
+        PYTHON + " -m biaslab.running.index_page {output:q} {input:q}"
 
 
 GALLERY = {

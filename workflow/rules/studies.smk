@@ -19,10 +19,10 @@ def job_file(name):
 def outputs(step):
     """The step's outputs. `--report` shows each study's page, which holds its figures and tables."""
     paths = step.outputs()
-    if "findings" in paths:
-        caption = str(ROOT / "workflow/report/findings.rst")
-        paths["findings"] = report(
-            paths["findings"], caption, category="Studies", labels={"study": "{study}"}
+    if "report" in paths:
+        caption = str(ROOT / "workflow/report/page.rst")
+        paths["report"] = report(
+            paths["report"], caption, category="Studies", labels={"study": "{study}"}
         )
     return list(paths.values())
 

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 NOTICE = "notice"
 """The label of a figure that only says why there is nothing to show, and its PNG's title."""
+_SCREEN_DPI = 110
+_MOST_PIXELS = 1800
 
 
 def content(figure: "Path | Figure", form: str) -> bytes:
@@ -26,3 +28,17 @@ def is_notice(figure: "Path | Figure") -> bool:
 
     with Image.open(figure) as picture:
         return picture.info.get("Title") == NOTICE
+
+
+def for_screen(figure: "Path | Figure") -> tuple[bytes, int, int]:
+    """A PNG of a third the size, with the width and height to show it at."""
+    from PIL import Image
+
+    with Image.open(BytesIO(content(figure, "png"))) as picture:
+        width, height = (
+            round(side * _SCREEN_DPI / picture.info["dpi"][0]) for side in picture.size
+        )
+        picture.thumbnail((_MOST_PIXELS, 2 * _MOST_PIXELS))
+        colours = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    colours.save(file := BytesIO(), "png")
+    return file.getvalue(), width, height

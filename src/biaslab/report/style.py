@@ -1,12 +1,14 @@
 """The one look of every figure."""
 
 from collections.abc import Sequence
-from typing import Literal
+from io import BytesIO
+from typing import Any, Literal
 
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
@@ -19,27 +21,41 @@ MARKERS = "osD^vP<>Xh"
 # Okabe and Ito's colours, with their yellow last, since it is faint on white.
 _PALETTE = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#333333", "#f0e442")
 
-mpl.rcParams.update(
-    {
-        "font.family": "DejaVu Sans",
-        "font.size": 9,
-        "axes.titlesize": 9.5,
-        "xtick.labelsize": 8.5,
-        "ytick.labelsize": 8.5,
-        "legend.fontsize": 8.5,
-        "axes.prop_cycle": cycler(color=_PALETTE),
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.axisbelow": True,
-        "legend.frameon": False,
-        "lines.linewidth": 1.5,
-        "lines.markersize": 4.8,
-        "savefig.dpi": 200,
-        "pdf.fonttype": 42,
-        # Users' labels may hold dollar signs, so no text is ever read as mathematics.
-        "text.parse_math": False,
-    }
-)
+_LOOK: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "xtick.labelsize": 8.5,
+    "ytick.labelsize": 8.5,
+    "legend.fontsize": 8.5,
+    "axes.prop_cycle": cycler(color=_PALETTE),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 4.8,
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,
+    # Users' labels may hold dollar signs, so no text is ever read as mathematics.
+    "text.parse_math": False,
+}
+
+
+class _Figure(Figure):
+    """Keeps its look when it is drawn later, under a notebook's own settings."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with mpl.rc_context(_LOOK):
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context(_LOOK):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := BytesIO(), format="png", dpi=110)
+        return file.getvalue()
 
 
 def panels(
@@ -50,7 +66,8 @@ def panels(
     share_y: bool = False,
 ) -> tuple[Figure, list[Axes]]:
     """A figure and its axes, row by row. `size` is that of one panel, in inches."""
-    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    mpl.rcParams.update(_LOOK)  # For all that is drawn next. `Study` restores a notebook's own.
+    figure = _Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     grid = figure.subplots(rows, columns, sharex=share_x, sharey=share_y, squeeze=False)
     return figure, list(grid.flat)
 

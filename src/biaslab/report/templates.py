@@ -34,7 +34,9 @@ from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.filters import sync_do_map
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from biaslab import __version__
@@ -42,6 +44,9 @@ from biaslab.report import prose
 
 PACKAGE = Path(__file__).parents[1]
 _FILTERS = (prose.number, prose.percent, prose.counted, prose.joined, prose.span)
+_NOTHING = "\0"
+"""Keeps a line that only cites from ending its paragraph."""
+_GAP_BEFORE_PUNCTUATION = re.compile(r"(?:\s{2,}|\n)(?=[.,;:)](?:\s|\Z))")
 _OWN_LINE = re.compile(r"- |\||#|!\[")
 
 
@@ -64,6 +69,7 @@ def write_summary(job: Summing, kind: str, /, **facts: object) -> None:
         trim_blocks=True,
     )
     environment.filters |= {function.__name__: function for function in _FILTERS}
+    environment.filters["map"] = _mapped
     environment.globals |= {
         "name": job.study,
         "simulated": False,
@@ -112,7 +118,7 @@ class _Exhibits:
 
     def cite(self, *references: str) -> str:
         self.cited.update(references)
-        return ""
+        return _NOTHING
 
 
 def _cells(frame: pd.DataFrame, column: Any) -> Iterable[object]:
@@ -136,7 +142,16 @@ def _printed(value: object) -> Markup:
         return Markup(f"{value:,}")
     if isinstance(value, float | np.floating):
         return Markup(prose.number(float(value)))
-    return Markup("n/a" if value is None or value is pd.NA else prose.text(value))
+    if value is None or value is pd.NA:
+        return Markup("n/a")
+    words = str(value)
+    return Markup(" " * words.startswith(" ") + prose.text(words) + " " * words.endswith(" "))
+
+
+@pass_context
+def _mapped(context: Context, values: Iterable[Any], *arguments: Any, **options: Any) -> list[Any]:
+    """Jinja's `map`, which cannot take a column or an array as it is."""
+    return list(sync_do_map(context, list(values), *arguments, **options))
 
 
 def _line(words: str) -> str:
@@ -148,10 +163,10 @@ def _tidied(markdown: str) -> str:
     blocks: list[str] = []
     for block in re.split(r"\n\s*\n", markdown):
         lines: list[str] = []
-        for line in filter(None, map(_line, block.split("\n"))):
+        closed = _GAP_BEFORE_PUNCTUATION.sub("", block.replace(_NOTHING, ""))
+        for line in filter(None, map(_line, closed.split("\n"))):
             if lines and not _OWN_LINE.match(line) and not lines[-1].startswith("#"):
-                # A tag at the end of a line leaves a space before the next line's punctuation.
-                lines[-1] += line if re.match(r"[.,;:)](\s|$)", line) else f" {line}"
+                lines[-1] += f" {line}"
             else:
                 lines.append(line)
         blocks += ["\n".join(lines)] if lines else []

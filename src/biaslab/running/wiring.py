@@ -41,7 +41,8 @@ class Wiring:
             "biaslab.running.findings_page:write",
             lambda study, wildcards: record_of(study, self.project.seed),
             reads=["summary"],
-            files={"findings": "findings.html"},
+            files={"report": "report.html", "findings": "findings.html"},
+            sums_up=True,
         )
         return [page]
 

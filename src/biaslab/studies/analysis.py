@@ -1,7 +1,8 @@
 """A whole study in memory: the steps that the workflow runs, with no file in between."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from io import BytesIO
 from pkgutil import resolve_name
@@ -32,7 +33,9 @@ class Study:
         settings: Settings,
         seed: int,
         say: Callable[[str], None] = lambda message: None,
+        record: Callable[[], Mapping[str, object]] | None = None,
     ) -> None:
+        self._record = record
         self._name, self._settings, self._seed, self._say = name, settings, seed, say
         self._steps = steps_of(settings)
         self._stored: dict[str, list[Stored]] = defaultdict(list)
@@ -53,12 +56,20 @@ class Study:
         self._run(lambda step: step.sums_up)
         return self._job(self._steps[-1], {}, self._stored).read_text("summary")
 
+    def _repr_html_(self) -> str:
+        from biaslab.report.page import study_page
+
+        figures = {f"{name}_png": figure for name, figure in self.figures.items()}
+        record = self._record() if self._record else None
+        return study_page(self._name, self.summary, figures, record, whole=False)
+
     def _run(self, wanted: Callable[[Step], object]) -> None:
         for step in filter(wanted, self._steps):
             inputs = {name: self._stored[name] for name in step.sources(self._steps)}
             for part in step.parts(self._settings):
                 job = self._job(step, dict(part), inputs)
-                resolve_name(step.run)(job)
+                with _own_style() if step.figures else nullcontext():
+                    resolve_name(step.run)(job)
                 self._keep(step, job)
 
     def _job(self, step: Step, part: dict[str, str], inputs: dict[str, list[Stored]]) -> Job:
@@ -78,3 +89,10 @@ class Study:
             self._stored[name].append(file.getvalue())
             if name in step.tables:
                 self.tables[name] = content.reset_index(drop=True).infer_objects()
+
+
+def _own_style() -> AbstractContextManager[None]:
+    """Leaves Matplotlib's settings as the user had them."""
+    from matplotlib import rc_context
+
+    return rc_context()

@@ -1,0 +1,140 @@
+"""A study's summary as one self-contained page, with its figures and tables inside."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import pandas as pd
+import yaml
+from markdown_it.tree import SyntaxTreeNode
+from markupsafe import Markup
+
+from biaslab.report import pictures
+from biaslab.report.html import html
+from biaslab.report.reading import MARKDOWN, blocks_of, image_in, is_caption, plain
+from biaslab.tables.results import write_result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ROOM = 2_900_000
+"""Characters of a page, so that it stays under 3 MB."""
+_ONE_LINE = 26
+_TYPES = {".csv": "text/csv;charset=utf-8", ".pdf": "application/pdf", ".png": "image/png"}
+
+
+@dataclass
+class _Download:
+    name: str
+    file: Path
+    href: str
+    """Where the file lies, seen from the page, until it is embedded."""
+
+    @property
+    def size(self) -> int:
+        return self.file.stat().st_size
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.href.startswith("data:")
+
+
+@dataclass
+class _Page:
+    figures: Mapping[str, "Path | Figure"]
+    blocks: list[dict[str, Any]] = field(default_factory=list)
+    pdfs: list[_Download] = field(default_factory=list)
+
+    def read(self, summary: str) -> None:
+        """A figure's caption follows it, and a table's comes before it."""
+        nodes = blocks_of(summary)
+        for before, node, after in zip([None, *nodes], nodes, [*nodes[1:], None], strict=False):
+            if image := image_in(node):
+                self._figure(image, after if after and is_caption(after, "Figure") else None)
+            elif node.type == "table":
+                self._table(node, before if before and is_caption(before, "Table") else None)
+            elif node.tag == "h2":
+                self.blocks.append({"kind": "section", "title": plain(node)})
+            elif not (is_caption(node, "Figure") or is_caption(node, "Table") or node.tag == "h1"):
+                self.blocks.append({"kind": "words", "html": _rendered(node)})
+
+    def _figure(self, image: SyntaxTreeNode, caption: SyntaxTreeNode | None) -> None:
+        path = PurePosixPath(str(image.attrs["src"]))
+        if pictures.is_notice(drawn := self.figures[f"{path.stem}_png"]):
+            return
+        png, width, height = pictures.for_screen(drawn)
+        block = {"src": _embedded(png, ".png"), "width": width, "height": height, "pdf": None}
+        if isinstance(pdf := self.figures.get(f"{path.stem}_pdf"), Path):
+            self.pdfs.append(_Download(f"{path.stem}.pdf", pdf, str(path.with_suffix(".pdf"))))
+            block["pdf"] = self.pdfs[-1]
+        self.blocks.append(
+            {"kind": "figure", "alt": image.content, "caption": _inline(caption), **block}
+        )
+
+    def _table(self, table: SyntaxTreeNode, caption: SyntaxTreeNode | None) -> None:
+        header, *rows = ([plain(cell) for cell in row] for part in table for row in part)
+        for cell in table.walk():
+            if cell.type == "td" and len(plain(cell)) > _ONE_LINE:
+                cell.attrs["class"] = "long"
+        write_result(pd.DataFrame(rows, columns=header), file := BytesIO())
+        number = 1 + sum(block["kind"] == "table" for block in self.blocks)
+        block = {"csv": _embedded(file.getvalue(), ".csv"), "name": f"table_{number}.csv"}
+        self.blocks.append(
+            {"kind": "table", "html": _rendered(table), "caption": _inline(caption), **block}
+        )
+
+
+def study_page(
+    study: str,
+    summary: str,
+    figures: Mapping[str, "Path | Figure"],
+    record: Mapping[str, Any] | None,
+    tables: Sequence[Path] = (),
+    whole: bool = True,
+) -> str:
+    """The page, or without `whole` its body, for a notebook.
+
+    `figures` has `<name>_png`, and `<name>_pdf` for a download. `record` has the `seed`, the
+    `study`'s settings and the `versions`. `tables` lie in the page's own folder.
+    """
+    page = _Page(figures)
+    page.read(summary)
+    csvs = [_Download(path.name, path, quote(path.name)) for path in tables if _has_rows(path)]
+    settings = record and {"seed": record["seed"], "studies": {study: record["study"]}}
+    values = {
+        "title": study,
+        "whole": whole,
+        "blocks": page.blocks,
+        "tables": sorted(csvs, key=lambda table: table.name),
+        "settings": yaml.safe_dump(
+            settings, sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
+        "record": record,
+    }
+    room = _ROOM - len(html("study", **values).encode())
+    for download in [*page.pdfs, *sorted(csvs, key=lambda table: table.size)]:
+        if download.size * 4 / 3 < room:
+            download.href = _embedded(download.file.read_bytes(), download.file.suffix)
+            room -= len(download.href)
+    return html("study", **values)
+
+
+def _has_rows(table: Path) -> bool:
+    with table.open("rb") as file:
+        return bool(file.readline() and file.read(1))
+
+
+def _embedded(content: bytes, suffix: str) -> str:
+    return f"data:{_TYPES[suffix]};base64,{b64encode(content).decode()}"
+
+
+def _rendered(node: SyntaxTreeNode) -> Markup:
+    return Markup(MARKDOWN.renderer.render(node.to_tokens(), MARKDOWN.options, {}))
+
+
+def _inline(paragraph: SyntaxTreeNode | None) -> Markup:
+    return _rendered(paragraph.children[0]) if paragraph else Markup()

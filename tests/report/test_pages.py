@@ -1,0 +1,179 @@
+"""The pages, in a real browser."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import unquote, urlparse
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+import biaslab
+from biaslab.report import labels, pictures, prose, style
+from biaslab.report.reading import question_and_answer
+from biaslab.running import findings_page
+from biaslab.studies.job import Job
+from biaslab.tables.results import write_result
+
+LABEL = "<img src=x onerror=alert(1)> *a* [b](c) $x^$ &lt; " + "long" * 20
+NAME = "é #1 & <b>"
+WIDTHS = [1280, 360]
+
+
+@pytest.fixture(scope="module")
+def study():
+    return biaslab.analyse(kind="tradeoff", distances=[1, 3], cost_ratios=[0.01, 0.1, 1])
+
+
+def publish(folder, name, summary, tables, figures):
+    """Lays the files out as the workflow does, and runs the page's step on them."""
+    results, drawn = folder / "results" / name, folder / "figures" / name
+    results.mkdir(parents=True)
+    drawn.mkdir(parents=True)
+    files = {"summary": results / "summary.md"}
+    files["summary"].write_text(summary, "utf-8")
+    for table, frame in tables.items():
+        write_result(frame, files.setdefault(table, results / f"{table}.csv"))
+    for figure, drawing in figures.items():
+        for form in ("png", "pdf"):
+            files[f"{figure}_{form}"] = drawn / f"{figure}.{form}"
+            files[f"{figure}_{form}"].write_bytes(pictures.content(drawing, form))
+            drawing.set_layout_engine("none")
+    record = {"seed": 7, "study": {"source": LABEL}, "versions": {"biaslab": "1"}}
+    job = Job({"study": name}, record, None, {key: [path] for key, path in files.items()})
+    findings_page.write(job)
+    (results / "report.html").write_text(job.made["report"], "utf-8")
+    return results / "report.html"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, study):
+    """A real study, one with awkward labels and tables, and their index."""
+    folder, label = tmp_path_factory.mktemp("site"), prose.text(LABEL)
+    summary = "\n\n".join(
+        [
+            *("# odd", f"Is {label} so?", "## Answer", f"**Beware.** {label}", "It is."),
+            *("![tall](../../figures/odd/tall.png)", f"**Figure 1.** {label}", "## Evidence"),
+            *("![none](../../figures/odd/none.png)", f"**Table 1.** {label}"),
+            prose.table([label, *"abcdefghijkl"], [["=1+1", *["0.12 (0.1 to 0.2)"] * 12]]),
+        ]
+    )
+    tables = {
+        "empty": pd.DataFrame({"a": []}),
+        "small": pd.DataFrame({"model": [LABEL]}),
+        "huge": pd.DataFrame({"a": np.repeat("x" * 999, 3000)}),
+    }
+    figures = {"tall": style.panels(size=(3, 14))[0], "none": labels.notice("Nothing.")}
+    pages = [
+        publish(folder, "study", study.summary, study.tables, study.figures),
+        publish(folder, NAME, summary, tables, figures),
+    ]
+    index = folder / "results/index.html"
+    subprocess.run([sys.executable, "-m", "biaslab.running.index_page", index, *pages], check=True)
+    return {"real": pages[0], "odd": pages[1], "index": index}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file offline. Afterwards, nothing may have been fetched, logged or popped up."""
+    context, faults = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda fault: faults.append(fault))
+
+    def open_file(path, width=WIDTHS[0]):
+        page.set_viewport_size({"width": width, "height": 740})
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    context.close()
+    assert faults == []
+
+
+def test_every_page_and_figure_fits_a_desktop_and_a_phone(site, visit):
+    for path in site.values():
+        assert path.stat().st_size < 3_000_000
+        for width in WIDTHS:
+            page = visit(path, width)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.evaluate(
+                "[...document.images].every(i => i.naturalWidth && i.height < 740)"
+            )
+
+
+def test_the_first_screen_has_the_answer_and_its_figure(site, visit, study):
+    page = visit(site["real"])
+    answer = page.get_by_text(question_and_answer(study.summary).answer).bounding_box()
+    figure = page.locator("img").first.bounding_box()
+    assert 0 < answer["y"] < figure["y"] < 740 - figure["height"]
+    assert page.locator("figure:has(img) figcaption").count() == len(study.figures)
+
+
+@pytest.mark.parametrize("name", ["real", "odd"])
+def test_every_link_leads_somewhere_and_every_download_is_its_file(site, visit, name):
+    page, folder = visit(site[name]), site[name].parent
+    offered = set()
+    for link in page.locator("a").all():
+        href = link.get_attribute("href")
+        if href.startswith("#"):
+            link.dispatch_event("click")
+            assert page.locator(":target").count() == 1
+            continue
+        offered.add(file := link.get_attribute("download"))
+        if href.startswith("data:"):
+            with page.expect_download() as download:
+                link.click()
+            content = download.value.path().read_bytes()
+            assert download.value.suggested_filename == file
+        else:
+            content = Path(unquote(urlparse(link.evaluate("a => a.href")).path)).read_bytes()
+        if file.startswith("table_"):
+            assert content.count(b"\n") > 1
+            assert b"\n=" not in content
+        else:
+            home = folder.parents[1] / "figures" / folder.name if file.endswith("pdf") else folder
+            assert content == (home / file).read_bytes()
+    if name == "odd":
+        assert offered == {"tall.pdf", "table_1.csv", "small.csv", "huge.csv"}
+        assert page.locator("a[href='huge.csv']").count() == page.locator("img").count() == 1
+    else:
+        files = folder.parents[1].glob("*/study/*")
+        assert offered >= {file.name for file in files if file.suffix in (".csv", ".pdf")}
+
+
+def test_labels_stay_text_and_the_index_leads_to_each_study(site, visit):
+    page = visit(site["index"])
+    assert page.locator("dd").last.inner_text() == f"Beware. {LABEL} It is."
+    for name in ("study", NAME):
+        visit(site["index"]).get_by_role("link", name=name).click()
+        assert page.locator("h1").inner_text() == name
+    assert page.locator("main").inner_text().count(LABEL) == 5
+    assert page.locator("b, em, script").count() == 0
+
+
+def test_a_notebook_shows_the_report_and_keeps_its_own_matplotlib_settings(visit, tmp_path):
+    frame = pd.read_csv(biaslab.cli.workflow_root() / "data/choices/procrastination.csv")
+    with mpl.rc_context({"font.size": 31}):
+        study = biaslab.analyse(extends="procrastination", choices=frame, source=LABEL, seed=5)
+        (tmp_path / "cell.html").write_text(f"<meta charset=utf-8>{study._repr_html_()}", "utf-8")
+        assert mpl.rcParams["font.size"] == 31
+    page = visit(tmp_path / "cell.html")
+    assert page.locator("img").count() > 0
+    assert LABEL in page.locator("main").inner_text()
+    assert "Seed: 5." in page.locator("main").inner_text()
