@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 from scipy.special import ndtr
+from support.summaries import answer_of, summary_of
 
+import biaslab
 from biaslab.chains import gaussian
-from biaslab.report import prose
 from biaslab.studies.hard_problems import curves, optimum
 from biaslab.studies.hard_problems.settings import HardChains, HardProblemsStudy
 from biaslab.studies.hard_problems.shapes import BELIEFS, Scores
-from biaslab.studies.hard_problems.summary import sections
 
 CLOSED = np.array([False])
 DRAWS = {
@@ -130,9 +130,9 @@ def test_a_problem_does_not_depend_on_the_others(small):
 
 def test_the_summary_quotes_the_tables(small):
     study, _, stops = small
-    text = prose.page("hard", sections(study, stops, optimum.verdicts(stops)))
+    text = summary_of(study, optimal_stops=stops, verdicts=optimum.verdicts(stops))
     row = stops.query("cost_ratio == 0.01 and dimensions == 30 and stakes == 'fixed'").iloc[0]
-    assert f"{row.bias:.2f} [{row.bias_low:.2f}, {row.bias_high:.2f}] after" in text
+    assert f"{row.bias:.2f} ({row.bias_low:.2f} to {row.bias_high:.2f}) after" in text
     assert f"For {(stops['later_optimum'] == 'possible').sum()} the chains" in text
 
 
@@ -141,3 +141,23 @@ def test_baselines_are_added_and_a_huge_study_is_refused():
     assert (chains.shapes, chains.dimensions) == (("normal", "two_peaked"), (1, 5))
     with pytest.raises(ValidationError, match="Lower `samples`"):
         HardChains(samples=5_000_000)
+
+
+@pytest.mark.parametrize(
+    ("fixed", "summed", "opening"),
+    [
+        ("more", "more", "Mostly yes"),
+        ("more", "unclear", "Yes if"),
+        ("less", "less", "Not clearly"),
+    ],
+)
+def test_the_answer_follows_the_verdicts(small, fixed, summed, opening):
+    study, _, stops = small
+    verdicts = optimum.verdicts(stops)
+    verdicts["verdict"] = verdicts["stakes"].map({"fixed": fixed, "summed": summed})
+    assert answer_of(study, optimal_stops=stops, verdicts=verdicts).startswith(opening)
+
+
+def test_a_study_with_nothing_to_compare_says_so():
+    study = biaslab.analyse(kind="hard_problems", shapes=["normal"], dimensions=[1])
+    assert "## Answer\n\nThis study cannot say" in study.summary

@@ -2,17 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from pydantic import ValidationError
+from support.summaries import summary_of
 
 from biaslab.inference.posterior import log_sum_exp, update
 from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.models.anchoring.numerics.design import Design
-from biaslab.report import prose
 from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
 from biaslab.studies.anchoring.answers.simulate import simulate_answers
 from biaslab.studies.hidden_beliefs import joint, simulation
 from biaslab.studies.hidden_beliefs.designs import designs
 from biaslab.studies.hidden_beliefs.settings import HiddenBeliefsStudy, HiddenCriteria
-from biaslab.studies.hidden_beliefs.summary import sections
 
 SMALL = {
     "kind": "hidden_beliefs",
@@ -136,8 +135,9 @@ def test_a_design_does_not_depend_on_the_others(experiments):
 def test_the_summary_follows_the_criteria(experiments):
     for widest, count in ((4, 1), (1.01, 0)):
         study = STUDY.model_copy(update={"widest_interval": widest})
-        text = prose.page("x", sections(study, experiments, designs(experiments, study)))
+        text = summary_of(study, experiments=experiments, designs=designs(experiments, study))
         assert f"At a distance of 4, {count} of 1 design met" in text
+        assert ("Yes: the smallest" if count else "Not reliably") in text
 
 
 @pytest.mark.parametrize(

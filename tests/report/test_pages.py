@@ -27,7 +27,7 @@ WIDTHS = [1280, 360]
 
 @pytest.fixture(scope="module")
 def study():
-    return biaslab.analyse(kind="tradeoff", distances=[1, 3], cost_ratios=[0.01, 0.1, 1])
+    return biaslab.analyse(kind="hard_problems", shapes=["normal"], dimensions=[1, 2], samples=1000)
 
 
 def publish(folder, name, summary, tables, figures):
@@ -40,10 +40,9 @@ def publish(folder, name, summary, tables, figures):
     for table, frame in tables.items():
         write_result(frame, files.setdefault(table, results / f"{table}.csv"))
     for figure, drawing in figures.items():
-        for form in ("png", "pdf"):
+        for form, content in pictures.files(drawing).items():
             files[f"{figure}_{form}"] = drawn / f"{figure}.{form}"
-            files[f"{figure}_{form}"].write_bytes(pictures.content(drawing, form))
-            drawing.set_layout_engine("none")
+            files[f"{figure}_{form}"].write_bytes(content)
     record = {"seed": 7, "study": {"source": LABEL}, "versions": {"biaslab": "1"}}
     job = Job({"study": name}, record, None, {key: [path] for key, path in files.items()})
     findings_page.write(job)

@@ -77,3 +77,16 @@ def test_simulated_data_are_announced_before_the_answer_and_in_methods(written):
 )
 def test_the_ends_of_an_interval_never_print_alike(numbers, printed):
     assert prose.estimate(*numbers) == printed
+
+
+def test_a_paragraph_comes_out_on_one_line_however_its_template_is_wrapped(written):
+    answer = """It holds for
+        {{ shares | map("percent") | joined }}
+        {% if true %}
+          , mostly{{ " so" }}
+        {% endif %}
+        {{ cite("A & B (2000).") }}
+        . Next."""
+    summary = written(answer, shares=pd.Series([0.5, 1.0]))
+    assert "\nIt holds for 50% and 100%, mostly so. Next.\n" in summary
+    assert "\n- A & B (2000).\n" in summary

@@ -17,9 +17,9 @@ rule index_page:
         mem_mb=500,
         runtime=5,
     params:
-        code=code_hash("biaslab.running.index_page"),
+        code=code_hash("biaslab.running.index_page", with_wording=True),
     shell:
-        PYTHON + " -m biaslab.running.index_page {output:q} {input:q}"
+        "{PYTHON:q} -P -m biaslab.running.index_page {output:q} {input:q}"
 
 
 GALLERY = {

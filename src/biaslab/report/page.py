@@ -76,7 +76,7 @@ class _Page:
         )
 
     def _table(self, table: SyntaxTreeNode, caption: SyntaxTreeNode | None) -> None:
-        header, *rows = ([plain(cell) for cell in row] for part in table for row in part)
+        header, *rows = (list(map(plain, row.children)) for row in table.walk() if row.type == "tr")
         for cell in table.walk():
             if cell.type == "td" and len(plain(cell)) > _ONE_LINE:
                 cell.attrs["class"] = "long"

@@ -13,6 +13,14 @@ _SCREEN_DPI = 110
 _MOST_PIXELS = 1800
 
 
+def files(figure: "Figure") -> dict[str, bytes]:
+    """The PNG and the PDF. The layout is settled once, or each would be drawn twice."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    return {form: content(figure, form) for form in ("png", "pdf")}
+
+
 def content(figure: "Path | Figure", form: str) -> bytes:
     if isinstance(figure, Path):
         return figure.read_bytes()

@@ -17,7 +17,7 @@ class Finding(NamedTuple):
 
 def question_and_answer(summary: str) -> Finding:
     """The opening of a `summary.md`, as plain text."""
-    question, answer, *_ = [*_sections(blocks_of(summary)), [], []]
+    question, answer, *_ = _sections(blocks_of(summary))
     return Finding(*(" ".join(map(plain, takewhile(_is_prose, p))) for p in (question, answer)))
 
 

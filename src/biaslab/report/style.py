@@ -99,6 +99,7 @@ def legend(
     labels: Sequence[str],
     title: str | None = None,
     below: bool = False,
+    columns: int = 4,
 ) -> None:
     """A legend outside the axes, where it hides nothing. It keeps labels that start with `_`."""
     figure.legend(
@@ -106,8 +107,18 @@ def legend(
         labels,
         title=title,
         loc="outside lower center" if below else "outside right center",
-        ncols=min(len(labels), 4) if below else 1,
+        ncols=min(len(labels), columns) if below else 1,
     )
+
+
+def good_region(axes: Axes, low: float, high: float) -> None:
+    """Shades the heights that meet a criterion."""
+    axes.axhspan(low, high, color="0.93", linewidth=0, zorder=0)
+
+
+def percent_axis(axes: Axes, which: Literal["x", "y"]) -> None:
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
 
 
 def mark_simulated(figure: Figure, simulated: bool = True) -> Figure:

@@ -19,8 +19,9 @@ line inside a list. Include parts by their paths: `{% include "studies/<kind>/pa
     {% call table(frame, {"Model": "model", "Rate (95% interval)": ("rate", "low", "high"),
                           "Share": frame.share | map("percent")}) %}What it lists.{% endcall %}
 
-Figures and tables are numbered. An empty table, a `labels.notice` and a figure that the study lacks
-are left out, with their captions. A caption is written here alone, and the page takes it from here.
+`table` also takes `digits`. Figures and tables are numbered. An empty table, a `labels.notice` and
+a figure that the study lacks are left out, with their captions. A caption is written here alone,
+and the page takes it from here.
 """
 
 import platform
@@ -107,12 +108,19 @@ class _Exhibits:
         return Markup(f"\n\n{image}\n\n**Figure {len(self.figures)}.** {_line(caller())}\n\n")
 
     def table(
-        self, frame: pd.DataFrame, columns: Mapping[str, Any], caller: Callable[[], str]
+        self,
+        frame: pd.DataFrame,
+        columns: Mapping[str, Any],
+        caller: Callable[[], str],
+        digits: int = 3,
     ) -> Markup:
         if not len(frame):
             return Markup()
         self.tables += 1
-        cells = [map(_printed, _cells(frame, column)) for column in columns.values()]
+        cells = [
+            [_line(_printed(cell, digits)) for cell in _cells(frame, column, digits)]
+            for column in columns.values()
+        ]
         grid = prose.table(list(map(_printed, columns)), zip(*cells, strict=True))
         return Markup(f"\n\n**Table {self.tables}.** {_line(caller())}\n\n{grid}\n\n")
 
@@ -121,19 +129,19 @@ class _Exhibits:
         return _NOTHING
 
 
-def _cells(frame: pd.DataFrame, column: Any) -> Iterable[object]:
+def _cells(frame: pd.DataFrame, column: Any, digits: int) -> Iterable[object]:
     """A column by its name, a pair or triple of names for intervals, or the cells themselves."""
     if isinstance(column, str):
         return frame[column]
     if isinstance(column, tuple):
         rows = frame[list(column)].to_numpy(float)
         if len(column) == 2:
-            return [prose.interval(low, high) for low, high in rows]
-        return [prose.estimate(value, low, high, called="") for value, low, high in rows]
+            return [prose.interval(low, high, digits) for low, high in rows]
+        return [prose.estimate(value, low, high, digits, called="") for value, low, high in rows]
     return list(column)
 
 
-def _printed(value: object) -> Markup:
+def _printed(value: object, digits: int = 3) -> Markup:
     if isinstance(value, Markup):
         return value
     if isinstance(value, bool | np.bool_):
@@ -141,7 +149,7 @@ def _printed(value: object) -> Markup:
     if isinstance(value, int | np.integer):
         return Markup(f"{value:,}")
     if isinstance(value, float | np.floating):
-        return Markup(prose.number(float(value)))
+        return Markup(prose.number(float(value), digits))
     if value is None or value is pd.NA:
         return Markup("n/a")
     words = str(value)

@@ -50,10 +50,8 @@ def _store(job: Job, paths: Mapping[str, Path]) -> None:
         else:
             np.savez(paths[name], **content)  # type: ignore[arg-type]
     for name, figure in job.figures.items():
-        paths[f"{name}_png"].write_bytes(pictures.content(figure, "png"))
-        # The layout is settled now, and working it out again would double the time.
-        figure.set_layout_engine("none")
-        paths[f"{name}_pdf"].write_bytes(pictures.content(figure, "pdf"))
+        for form, picture in pictures.files(figure).items():
+            paths[f"{name}_{form}"].write_bytes(picture)
 
 
 def main() -> None:

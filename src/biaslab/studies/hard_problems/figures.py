@@ -1,6 +1,7 @@
 """The figures of a `hard_problems` study."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -11,20 +12,23 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from biaslab.report import style
-from biaslab.studies.hard_problems.settings import LOSS_NAMES, SHAPE_NAMES, HardCosts
+from biaslab.studies.hard_problems.settings import LOSS_NAMES, LOSSES, SHAPE_NAMES, HardCosts
 from biaslab.studies.job import Job
 
-_BIAS = "Bias at the optimum\n(belief SDs)"
-_STAKES = {"fixed": "fixed stakes", "summed": "summed stakes"}
+_BIAS = "Best bias to leave\n(belief SDs)"
+_STAKES = {"fixed": "Fixed stakes", "summed": "Summed stakes"}
 _LINEAR_BELOW = 0.1
 _MOST_TICKS = 7
 
 
-def bias_by_dimension(stops: pd.DataFrame, cost_ratio: float) -> Figure:
+def bias_by_dimension(stops: pd.DataFrame, cost_ratio: float, losses: Sequence[str]) -> Figure:
+    """A row of panels for each loss."""
     shown = stops[np.isclose(stops["cost_ratio"], cost_ratio, rtol=1e-12, atol=0)]
-    figure, grid = style.panels(2, 3, size=(2.6, 2.75), share_x=True, share_y=True)
+    shown = shown[shown["loss"].isin(losses)]
+    size = (3.3, 2.2 + 0.9 / len(losses))
+    figure, grid = style.panels(len(losses), 2, size, share_x=True, share_y=True)
     keys, shapes = {}, list(shown["shape"].unique())
-    for axes, (stakes, loss) in zip(grid, product(_STAKES, LOSS_NAMES), strict=True):
+    for axes, (loss, stakes) in zip(grid, product(losses, _STAKES), strict=True):
         panel = shown[(shown["stakes"] == stakes) & (shown["loss"] == loss)]
         for place, (shape, name) in enumerate(SHAPE_NAMES.items()):
             rows = panel[panel["shape"] == shape]
@@ -32,24 +36,23 @@ def bias_by_dimension(stops: pd.DataFrame, cost_ratio: float) -> Figure:
                 # Shapes stand side by side, so that their bands can be told apart.
                 x = rows["dimensions"] * 1.11 ** (shapes.index(shape) - (len(shapes) - 1) / 2)
                 keys[name] = _line(axes, x, rows, place)
-        axes.set_title(f"{LOSS_NAMES[loss].capitalize()} loss, {_STAKES[stakes]}")
+        axes.set_title(f"{_STAKES[stakes]}, {LOSS_NAMES[loss]} loss")
     _bias_scale(grid[0], shown)
     style.log_axis(grid[0], "x")
     if len(ticks := shown["dimensions"].unique()) <= _MOST_TICKS:
         grid[0].set_xticks(ticks)
     grid[0].xaxis.set_minor_locator(NullLocator())
-    for axes in grid[::3]:
+    for axes in grid[::2]:
         axes.set_ylabel(_BIAS)
-    for axes in grid[3:]:
-        axes.set_xlabel("Dimensions")
+    for axes in grid[-2:]:
+        axes.set_xlabel("Quantities estimated at once")
     _legend(figure, keys, shown)
-    figure.suptitle(f"Cost ratio {cost_ratio:g}", size="medium")
     return figure
 
 
 def bias_by_shape(stops: pd.DataFrame) -> Figure:
     shown = stops[(stops["dimensions"] == 1) & (stops["stakes"] == "fixed")]
-    figure, grid = style.panels(1, 3, size=(2.6, 3.2), share_x=True, share_y=True)
+    figure, grid = style.panels(1, 3, size=(2.4, 3.0), share_x=True, share_y=True)
     keys = {}
     for axes, (loss, title) in zip(grid, LOSS_NAMES.items(), strict=True):
         for place, (shape, name) in enumerate(SHAPE_NAMES.items()):
@@ -113,12 +116,13 @@ def _legend(figure: Figure, keys: dict[str, Line2D], shown: pd.DataFrame) -> Non
     if (shown["later_optimum"] == "possible").any():
         hollow = Line2D([], [], color=style.GREY, marker="o", mfc="white", ls="", markersize=4)
         keys = {**keys, "optimum may lie later": hollow}
-    style.legend(figure, list(keys.values()), list(keys), below=True)
+    style.legend(figure, list(keys.values()), list(keys), below=True, columns=3)
 
 
 def draw(job: Job) -> None:
     """The figures of a `hard_problems` study."""
     stops, cost_ratio = job.read("optimal_stops"), job.settings(HardCosts).shown_cost_ratio
-    job.save("bias_by_dimension", bias_by_dimension(stops, cost_ratio))
+    job.save("bias_by_dimension", bias_by_dimension(stops, cost_ratio, LOSSES[:1]))
+    job.save("bias_by_loss", bias_by_dimension(stops, cost_ratio, LOSSES[1:]))
     job.save("bias_by_shape", bias_by_shape(stops))
     job.save("decay_by_dimension", decay_by_dimension(job.read("decay")))

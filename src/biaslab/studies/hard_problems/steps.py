@@ -27,7 +27,7 @@ STEPS = [
         ".figures:draw",
         HardCosts,
         reads=["optimal_stops", "decay"],
-        figures=["bias_by_dimension", "bias_by_shape", "decay_by_dimension"],
+        figures=["bias_by_dimension", "bias_by_loss", "bias_by_shape", "decay_by_dimension"],
     ),
     summary_step("hard_problems_summary", HardProblemsStudy),
 ]

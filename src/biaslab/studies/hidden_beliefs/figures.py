@@ -9,56 +9,37 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from biaslab.report import style
+from biaslab.report.labels import DASHES
 from biaslab.report.prose import counted
 from biaslab.studies.hidden_beliefs.settings import HiddenCriteria
 from biaslab.studies.job import Job
 
-_MEASURES = {
-    "coverage": "Coverage of the cost's\n95% interval",
-    "width": "Width of that interval\n(upper end / lower end)",
-    "centre_error": "Error of the belief's\ncentre (belief SDs)",
-}
 _MOST_PANELS = 4
 _MOST_INTERVALS = 100
 
 
 def designs_without_controls(designs: pd.DataFrame, criteria: HiddenCriteria) -> Figure:
-    sides = _few(designs["lopsidedness"])
-    figure, grid = style.panels(len(sides), 3, size=(2.7, 2.3 + 0.8 / len(sides)), share_x=True)
-    samples = sorted(set(zip(designs["people"], designs["items"], strict=True)))
-    limits = {"coverage": criteria.least_coverage, "width": criteria.widest_interval}
-    dodge = 0.04 * (designs["distance"].max() - designs["distance"].min() or 1) / len(samples)
-    keys = {}
-    for position, (axes, (side, measure)) in enumerate(
-        zip(grid, product(sides, _MEASURES), strict=True)
-    ):
-        for place, (people, items) in enumerate(samples):
-            rows = designs[
-                (designs[["lopsidedness", "people", "items"]] == (side, people, items)).all(axis=1)
-            ]
-            x = rows["distance"] + dodge * (place - (len(samples) - 1) / 2)
-            look = style.colors(len(samples))[place], style.MARKERS[place % len(style.MARKERS)]
-            keys[f"{people} per anchor, {counted(items, 'item')}"] = _line(
-                axes, x, rows, measure, *look
-            )
-            if measure == "centre_error":
-                _line(axes, x, rows, "midpoint_error", *look, is_rival=True)
-        if measure in limits:
-            axes.axhline(limits[measure], color=style.GREY, linewidth=0.8, linestyle=":")
-        if position >= 3:
-            axes.sharey(grid[position % 3])
-        axes.set(ylabel=_MEASURES[measure], title=_side(side))
-    grid[0].set_ylim(min(designs["coverage_low"].min(), criteria.least_coverage) - 0.03, 1.01)
-    grid[1].set_ylim(1, 1.2 * max(designs["width_high"].max(), criteria.widest_interval))
-    style.log_axis(grid[1], "y")
-    grid[2].set_ylim(0, 1.05 * designs[["centre_error_high", "midpoint_error_high"]].max().max())
-    for axes in grid[-3:]:
-        axes.set_xlabel("Anchor distance (belief SDs)")
-    keys["plain midpoint"] = Line2D(
-        [], [], color=style.GREY, ls="--", marker="o", mfc="white", ms=4
-    )
-    keys["criterion"] = Line2D([], [], color=style.GREY, linewidth=0.8, linestyle=":")
-    style.legend(figure, list(keys.values()), list(keys), below=True)
+    figure, (left, right) = style.panels(1, 2, size=(3.4, 3.2))
+    _lines(left, designs, "coverage")
+    left.set_ylim(min(designs["coverage_low"].min(), criteria.least_coverage) - 0.03, 1.01)
+    left.set_ylabel("Intervals that hold the true cost")
+    style.percent_axis(left, "y")
+    style.good_region(left, criteria.least_coverage, 1.01)
+    keys = _lines(right, designs, "width")
+    right.set_ylim(1, 1.2 * max(designs["width_high"].max(), criteria.widest_interval))
+    right.set_ylabel("Width (upper end / lower end)")
+    style.log_axis(right, "y")
+    style.good_region(right, 1, criteria.widest_interval)
+    style.legend(figure, list(keys.values()), list(keys), below=True, columns=2)
+    return style.mark_simulated(figure)
+
+
+def centres_without_controls(designs: pd.DataFrame) -> Figure:
+    figure, (axes,) = style.panels(size=(6.0, 3.2))
+    axes.axhline(0, color=style.GREY, linewidth=0.8)
+    keys = _lines(axes, designs, "advantage")
+    axes.set_ylabel("Midpoint's error minus\njoint fit's (belief SDs)")
+    style.legend(figure, list(keys.values()), list(keys), below=True, columns=2)
     return style.mark_simulated(figure)
 
 
@@ -66,7 +47,7 @@ def costs_without_controls(experiments: pd.DataFrame) -> Figure:
     people, items = experiments["people"].max(), experiments["items"].max()
     shown = experiments[(experiments["people"] == people) & (experiments["items"] == items)]
     sides, distances = _few(shown["lopsidedness"]), _few(shown["distance"])
-    size = (max(2.0, 4.6 / len(distances)), 2.1 + 0.6 / len(sides))
+    size = (max(1.8, 4.6 / len(distances)), 2.1 + 0.6 / len(sides))
     figure, grid = style.panels(len(sides), len(distances), size, share_x=True, share_y=True)
     (blue,) = style.colors(1)
     ends = [shown[["low", "true_cost_ratio"]].min().min(), shown["high"].max()]
@@ -90,20 +71,24 @@ def costs_without_controls(experiments: pd.DataFrame) -> Figure:
     return style.mark_simulated(figure)
 
 
-def _line(
-    axes: Axes,
-    x: "pd.Series[float]",
-    rows: pd.DataFrame,
-    measure: str,
-    color: style.Color,
-    marker: str,
-    is_rival: bool = False,
-) -> Line2D:
-    axes.vlines(x, rows[f"{measure}_low"], rows[f"{measure}_high"], color=color, linewidth=0.7)
-    dashes, fill = ("--", "white") if is_rival else ("-", color)
-    return axes.plot(
-        x, rows[measure], color=color, ls=dashes, lw=1.1, marker=marker, mfc=fill, ms=4
-    )[0]
+def _lines(axes: Axes, designs: pd.DataFrame, measure: str) -> dict[str, Line2D]:
+    """A colour for each sample size, and dashes for each lopsidedness. Gives the legend's keys."""
+    samples, sides = designs.groupby(["people", "items"]), _few(designs["lopsidedness"])
+    count = len(samples) * len(sides)
+    dodge = 0.06 * (designs["distance"].max() - designs["distance"].min() or 1) / count
+    keys, looks = {}, zip(samples, style.colors(len(samples)), strict=True)
+    for place, (((_, sample), color), side) in enumerate(product(looks, sides)):
+        rows, dashes = sample[sample["lopsidedness"] == side], DASHES[sides.index(side)]
+        x = rows["distance"] + dodge * (place - (count - 1) / 2)
+        axes.vlines(x, rows[f"{measure}_low"], rows[f"{measure}_high"], color=color, linewidth=0.7)
+        fill = color if side == sides[0] else "white"
+        axes.plot(x, rows[measure], "o", color=color, ls=dashes, lw=1.1, mfc=fill, ms=4)
+        people, items = sample[["people", "items"]].iloc[0]
+        keys[f"{people} per anchor, {counted(items, 'item')}"] = Line2D([], [], color=color, lw=4)
+    for side, dashes in zip(sides, DASHES, strict=False):
+        keys[_side(side).lower()] = Line2D([], [], color=style.GREY, ls=dashes, lw=1.1)
+    axes.set_xlabel("Anchor distance (belief SDs)")
+    return keys
 
 
 def _few(values: "pd.Series[float]") -> list[float]:
@@ -117,6 +102,7 @@ def _side(lopsidedness: float) -> str:
 
 def draw(job: Job) -> None:
     """The figures of a `hidden_beliefs` study."""
-    criteria = job.settings(HiddenCriteria)
-    job.save("designs_without_controls", designs_without_controls(job.read("designs"), criteria))
+    criteria, designs = job.settings(HiddenCriteria), job.read("designs")
+    job.save("designs_without_controls", designs_without_controls(designs, criteria))
+    job.save("centres_without_controls", centres_without_controls(designs))
     job.save("costs_without_controls", costs_without_controls(job.read("experiments")))

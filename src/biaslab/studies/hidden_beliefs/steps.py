@@ -30,7 +30,7 @@ STEPS = [
         ".figures:draw",
         HiddenCriteria,
         reads=["experiments", "designs"],
-        figures=["designs_without_controls", "costs_without_controls"],
+        figures=["designs_without_controls", "costs_without_controls", "centres_without_controls"],
     ),
     summary_step("hidden_beliefs_summary", HiddenBeliefsStudy),
 ]
