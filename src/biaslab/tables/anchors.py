@@ -7,6 +7,7 @@ from biaslab.arrays import Floats
 from biaslab.errors import InputError, listed
 from biaslab.tables.cells import is_missing
 from biaslab.tables.layout import Layout
+from biaslab.tables.oddities import note_codes
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import Labels, Rows
 
@@ -44,7 +45,7 @@ def written_anchors(rows: Rows) -> Floats:
         )
     anchors = rows.numbers("anchor", blank_ok=True)
     # A high anchor is meant to lie far from the others.
-    rows.note_codes("anchor", np.minimum(anchors, 0))
+    note_codes(rows, "anchor", np.minimum(anchors, 0))
     return anchors
 
 

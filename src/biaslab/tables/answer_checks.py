@@ -8,7 +8,7 @@ import pandas as pd
 from biaslab.arrays import Floats
 from biaslab.tables.cells import Percent, is_missing
 from biaslab.tables.numerals import SYMBOLS
-from biaslab.tables.oddities import first_like, kinds_of
+from biaslab.tables.oddities import first_like, kinds_of, note_codes, note_copies, note_repeats
 from biaslab.tables.rows import Labels, Rows
 
 _FEWEST_CONTROLS = 3
@@ -16,18 +16,16 @@ _FEWEST_CONTROLS = 3
 
 def note_oddities(rows: Rows, answers: pd.DataFrame, *, are_groups: bool) -> None:
     """`answers` are these rows, checked."""
-    rows.note_codes("estimate", answers["estimate"].to_numpy(), answers["item"].to_numpy())
+    note_codes(rows, "estimate", answers["estimate"].to_numpy(), answers["item"].to_numpy())
     _note_labelled_numbers(rows)
     _note_stray_controls(rows, answers, are_groups)
-    if not rows.note_copies() and (are_groups or "participant" in answers):
+    if not note_copies(rows) and (are_groups or "participant" in answers):
         # Where a question was asked twice on purpose, some of the answers differ.
         question = answers.columns.intersection(["participant", "condition", "item", "anchor"])
-        asked, given = (
-            first_like(kinds_of(answers[names]))
-            for names in (list(question), [*question, "estimate"])
-        )
-        if (asked == given).all():
-            rows.note_repeats(given)
+        asked = kinds_of(answers[question])
+        given = first_like(kinds_of(answers[["estimate"]].assign(asked=asked)))
+        if (first_like(asked) == given).all():
+            note_repeats(rows, given)
 
 
 def _note_labelled_numbers(rows: Rows) -> None:
@@ -45,6 +43,8 @@ def _note_labelled_numbers(rows: Rows) -> None:
 def _note_stray_controls(rows: Rows, answers: pd.DataFrame, are_groups: bool) -> None:
     """A condition may have controls of its own, but hardly so few, or beside a control group."""
     is_blank = answers["anchor"].isna()
+    if not is_blank.any():
+        return
     is_anchored = ~is_blank.groupby(answers["condition"]).transform("all")
     controls = is_blank.groupby([answers["condition"], answers["item"]]).transform("sum")
     anchored = (~is_blank).groupby([answers["condition"], answers["item"]]).transform("sum")
@@ -106,5 +106,5 @@ def stated_ranges(rows: Rows, items: Labels) -> dict[str, Floats]:
     )
     for name, values in ends.items():
         values[~is_range] = np.nan
-        rows.note_codes(name, values, items)
+        note_codes(rows, name, values, items)
     return ends

@@ -11,9 +11,10 @@ import pandas as pd
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.tables.cells import Column
+from biaslab.tables.covariates import numbers_or_labels
 from biaslab.tables.episodes import episode_indices
 from biaslab.tables.layout import Layout
-from biaslab.tables.oddities import CODES
+from biaslab.tables.oddities import CODES, note_codes
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import EVERYONE, Labels, Rows
 from biaslab.tables.steps import step_numbers
@@ -86,15 +87,15 @@ def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
         columns[name] = labels(name)
     if rows.has("reward") or "reward" in rows.layout.needed:
         columns["reward"] = rewards = np.where(actions == "", np.nan, _rewards(rows))
-        rows.note_codes("reward", rewards)
+        note_codes(rows, "reward", rewards)
     for name in filter(rows.columns.__contains__, rows.layout.further):
         if name in numbers:
             columns[name] = values = rows.numbers(name, blank_ok=True)
-            rows.note_codes(name, values)
+            note_codes(rows, name, values)
             if name in rows.layout.needed:
                 rows.refuse_blank(np.isnan(values) & (actions != ""), name)
         else:
-            columns[name] = rows.numbers_or_labels(name)
+            columns[name] = numbers_or_labels(rows, name)
     for name, least in (("deadline", 0), ("horizon", 1)):
         if rows.has(name):
             columns[name] = _per_episode(rows, name, least, indices)

@@ -10,6 +10,7 @@ from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
 from biaslab.tables.anchors import coded_anchors, written_anchors
 from biaslab.tables.answer_checks import check_percent_cells, note_oddities, stated_ranges
+from biaslab.tables.covariates import read_covariates
 from biaslab.tables.layout import Layout
 from biaslab.tables.notation import split
 from biaslab.tables.numerals import SYMBOLS, Fault
@@ -90,7 +91,7 @@ def read_estimates(
     columns: dict[str, Labels | Floats] = {name: labels[name][keep] for name in named}
     columns |= numbers | {name: values[keep] for name, values in groups.items()}
     note_oddities(usable, pd.DataFrame(columns), are_groups=bool(groups))
-    kept = usable.frame(columns | usable.covariates(factors))
+    kept = usable.frame(columns | read_covariates(usable, factors))
     left_out = rows.take(~keep)
     excluded = left_out.frame(
         {name: values[~keep] for name, values in labels.items()}

@@ -1,10 +1,10 @@
-"""Finds values and rows that can be read, but are probably not data."""
+"""Points out values and rows that can be read, but are probably not data."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from biaslab.arrays import Bools, Floats, Ints
+from biaslab.tables.rows import Labels, Rows
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _LONG_CODES = [
@@ -22,7 +22,38 @@ _DIFFERENT_IN_A_TABLE = 12
 _SHIFTS_TRIED = 5
 
 
-def look_like_codes(values: Floats, groups: NDArray[np.object_] | None = None) -> Bools:
+def note_codes(rows: Rows, name: str, values: Floats, groups: Labels | None = None) -> None:
+    """Point out values such as -99 that stand apart from the others of their group."""
+    rows.note(
+        _look_like_codes(values, groups),
+        lambda at: (
+            f"{name} {rows.quote(name, at)} looks like a code for no answer, but counts as a "
+            f"number. If it is a code, add `missing: [{values[at]:.0f}]` beside the `path`."
+        ),
+    )
+
+
+def note_copies(rows: Rows) -> bool:
+    """Point out rows that seem to have been pasted twice. Tells whether there are any."""
+    if rows.was_wide:  # They were looked for among the people.
+        return any("pasted twice" in note for note in rows.notes)
+    cells = pd.DataFrame({name: column.codes for name, column in rows.columns.items()})
+    originals = _pasted_from(kinds_of(cells))
+    note_repeats(rows, originals)
+    return bool((originals >= 0).any())
+
+
+def note_repeats(rows: Rows, originals: Ints) -> None:
+    rows.note(
+        originals >= 0,
+        lambda at: (
+            f"this row repeats {rows.line(originals[at])}, and both count. "
+            "If rows were pasted twice, remove the copies."
+        ),
+    )
+
+
+def _look_like_codes(values: Floats, groups: Labels | None = None) -> Bools:
     """Values such as -99 or 999, where they are alone in their sign or far from the rest."""
     is_short = np.isin(values, _SHORT_CODES)
     is_code = np.isin(values, CODES)
@@ -50,7 +81,7 @@ def first_like(kinds: Ints) -> Ints:
     return np.where(firsts[codes] < np.arange(len(kinds)), firsts[codes], -1)
 
 
-def pasted_from(kinds: Ints) -> Ints:
+def _pasted_from(kinds: Ints) -> Ints:
     """For each row that seems a pasted copy, the position of its original; else -1.
 
     Single rows repeat in honest data, but long stretches do not.

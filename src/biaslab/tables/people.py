@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from biaslab.tables.covariates import numbers_or_labels
 from biaslab.tables.layout import Layout
 from biaslab.tables.reader import Table, read_rows
 
@@ -33,5 +34,5 @@ def read_people(table: Table, covariates: Collection[str] | None = None) -> pd.D
     if covariates is None:
         names = [name for name in names if name not in {"source", "line"}]
     return rows.frame(
-        {"participant": participants} | {name: rows.numbers_or_labels(name) for name in names}
+        {"participant": participants} | {name: numbers_or_labels(rows, name) for name in names}
     )

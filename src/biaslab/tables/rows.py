@@ -1,6 +1,6 @@
 """A table that has been read, and its columns as labels or numbers."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,7 +13,6 @@ from biaslab.tables.cells import Column, as_whole
 from biaslab.tables.layout import Layout
 from biaslab.tables.notation import Notation
 from biaslab.tables.numerals import SYMBOLS, Fault, Reading, read_numbers
-from biaslab.tables.oddities import kinds_of, look_like_codes, pasted_from
 from biaslab.tables.results import unguard
 
 Labels = NDArray[np.object_]
@@ -127,73 +126,6 @@ class Rows:
         if not blank_ok:
             self.refuse_blank(missing[column.codes], name)
         return values[column.codes]
-
-    def numbers_or_labels(self, name: str) -> Floats | Labels:
-        """Numbers if the whole column is, and else text. A blank is NaN in both."""
-        column = self.columns[name]
-        is_text, is_blank = np.zeros((2, len(column.distinct)), dtype=np.bool_)
-        for code, reading in self.readings(name)[1].items():
-            is_blank[code] = reading.fault == Fault.MISSING
-            is_number = reading.fault == Fault.SEPARATOR or reading.unit in SYMBOLS
-            is_text[code] = not (is_blank[code] or is_number)
-        if column.value_labels and (is_blank | (np.array(column.value_labels) != "")).all():
-            is_text = ~is_blank
-        if not is_text.any():
-            values = self.numbers(name, blank_ok=True)
-            self.note_codes(name, values)
-            return values
-        if is_text.sum() < (~is_text & ~is_blank).sum():
-            self.note(
-                is_text[column.codes],
-                lambda at: (
-                    f"{name} {self.quote(name, at)} is not a number, so the whole column is read "
-                    "as labels. If it holds numbers, correct the value or list it under `missing`."
-                ),
-            )
-        return self.levels(name)
-
-    def levels(self, name: str) -> Labels:
-        """The column as text, with NaN for a blank."""
-        labels = self.labels(name, blank_ok=True)
-        # R and pandas write these for a blank. "None" is a level of many factors.
-        labels[np.isin(labels, ["", "NA", "NaN", "nan", "<NA>"])] = np.nan
-        return labels
-
-    def note_copies(self) -> bool:
-        """Point out rows that seem to have been pasted twice. Tells whether there are any."""
-        if self.was_wide:  # They were looked for among the people.
-            return any("pasted twice" in note for note in self.notes)
-        cells = pd.DataFrame({name: column.codes for name, column in self.columns.items()})
-        originals = pasted_from(kinds_of(cells))
-        self.note_repeats(originals)
-        return bool((originals >= 0).any())
-
-    def note_repeats(self, originals: Ints) -> None:
-        self.note(
-            originals >= 0,
-            lambda at: (
-                f"this row repeats {self.line(originals[at])}, and both count. "
-                "If rows were pasted twice, remove the copies."
-            ),
-        )
-
-    def note_codes(self, name: str, values: Floats, groups: Labels | None = None) -> None:
-        """Point out values such as -99 that stand apart from the others of their group."""
-        self.note(
-            look_like_codes(values, groups),
-            lambda at: (
-                f"{name} {self.quote(name, at)} looks like a code for no answer, but counts as a "
-                f"number. If it is a code, add `missing: [{values[at]:.0f}]` beside the `path`."
-            ),
-        )
-
-    def covariates(self, factors: Collection[str] = ()) -> dict[str, Floats | Labels]:
-        """The further columns that the table has. `factors` stay text, even if they are numbers."""
-        names = [name for name in self.layout.further if name in self.columns]
-        return {
-            name: self.levels(name) if name in factors else self.numbers_or_labels(name)
-            for name in names
-        }
 
     def whole_numbers(self, name: str, *, least: int, blank_ok: bool = False) -> Floats:
         values = self.numbers(name, blank_ok=blank_ok)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Bools, Ints
+from biaslab.tables.oddities import note_copies
 from biaslab.tables.rows import Labels, Rows
 
 
@@ -11,7 +12,7 @@ def step_numbers(rows: Rows, indices: Ints, participants: Labels, conditions: La
     """Each row's step, from 0. Without a `step` column, the order of the rows gives it."""
     if not rows.has("step"):
         _refuse_blank_rows(rows)
-        rows.note_copies()
+        note_copies(rows)
         return np.asarray(pd.Series(indices).groupby(indices).cumcount(), dtype=np.int64)
     written = rows.whole_numbers("step", least=0).astype(np.int64)
     # One origin for the whole table, or a lost step 0 would pass for counting from 1.

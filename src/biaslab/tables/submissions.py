@@ -9,9 +9,11 @@ import pandas as pd
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.tables.cells import Column, is_missing
+from biaslab.tables.covariates import read_covariates
 from biaslab.tables.dates import date_part, day_number, evident_order
 from biaslab.tables.episodes import episode_indices, natural_ranks
 from biaslab.tables.layout import Layout
+from biaslab.tables.oddities import note_codes, note_copies
 from biaslab.tables.rows import EVERYONE, Rows
 
 SUBMISSIONS = Layout(
@@ -32,7 +34,7 @@ def check_submissions(rows: Rows, start: str | float | date | None) -> pd.DataFr
         raise InputError(f"{rows.source}: every count is 0. Add the submissions.")
     rows = _with_start(rows.take(counts > 0), start)
     deadlines, days = _days_from_start(rows)
-    rows.note_copies()
+    note_copies(rows)
 
     participants = rows.labels("participant", default=EVERYONE)
     conditions = rows.labels("condition", default=EVERYONE)
@@ -55,7 +57,7 @@ def check_submissions(rows: Rows, start: str | float | date | None) -> pd.DataFr
             "deadline": deadlines.astype(np.int64),
             "day": days,
             "count": counts[counts > 0].astype(np.int64),
-            **rows.covariates(),
+            **read_covariates(rows),
         }
     )
     return frame.take(order).reset_index(drop=True)
@@ -97,7 +99,7 @@ def _days_from_start(rows: Rows) -> tuple[Floats, Floats]:
         times = _dates(rows, names)
     else:
         times = {name: np.floor(rows.numbers(name, blank_ok=name == "day")) for name in names}
-        rows.note_codes("day", times["day"])
+        note_codes(rows, "day", times["day"])
     deadlines, days = (times[name] - times.get("start", 0.0) for name in ("deadline", "day"))
     rows.refuse_value(deadlines < 0, "deadline", "is before the start. Correct one or the other.")
     for name, values in (("deadline", deadlines), ("day", days)):

@@ -11,6 +11,7 @@ from biaslab.errors import InputError, suggest
 from biaslab.settings.files import OtherColumn, TableFile, Wide
 from biaslab.tables.cells import Column, is_missing
 from biaslab.tables.layout import Layout, MissingColumnError
+from biaslab.tables.oddities import note_copies
 from biaslab.tables.rows import Rows
 
 # Before the title of a column that `wide` names, which may well be `low` or `n`.
@@ -55,7 +56,7 @@ def as_saved(file: TableFile, layout: Layout) -> tuple[TableFile, list[Layout]]:
 def lengthened(rows: Rows, questions: Wide, layout: Layout) -> Rows:
     """Person by person, in the order of the questions. Other columns describe the person."""
     count, answer = len(rows), str(layout.answer)
-    rows.note_copies()
+    note_copies(rows)
     personal = {name: one for name, one in rows.columns.items() if not name.startswith(_NAMED)}
     if "participant" not in personal and "item" not in personal:
         who = np.array([rows.line(at) for at in range(count)], dtype=object)
