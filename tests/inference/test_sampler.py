@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import ndtr
-from support.likelihoods import ALPHA, DISCOUNT, xu
+from support.likelihoods import ALPHA, DISCOUNT, ridge, xu
 
 from biaslab.errors import InputError
 from biaslab.inference.marginals import point_quantiles
@@ -86,3 +86,10 @@ def test_too_many_parameters_and_undefined_likelihoods_fail_loudly():
         sample(awkward, np.arange(1), 13)
     with pytest.raises(InputError, match="undefined"):
         sample(lambda _, scores: np.where(scores[..., 0] > 1, np.nan, 0.0), np.arange(1), 1)
+
+
+def test_a_thin_curved_ridge_keeps_its_ends():
+    likelihood, known = ridge(8, width=0.02, bend=0.3)
+    draws = sample(likelihood, np.arange(1), 8)
+    assert draws.converged.all()
+    assert update(draws.log_prior, draws.log_likelihood)[1] == pytest.approx(known, abs=0.1)

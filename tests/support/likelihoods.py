@@ -80,19 +80,19 @@ class Learner:
         return total
 
 
-def ridge(dimensions, width, bend=0.5):
-    """A thin curved ridge, and its log evidence: every second score follows the one before."""
+def ridge(dimensions, width, bend):
+    """A thin curved ridge, and its log evidence. Three scores lie on it, and the rest are held."""
 
     def log_likelihood(people, scores):
-        gaps = scores[..., 1::2] - bend * (scores[..., ::2] ** 2 - 1)
-        held = (scores[..., 4::2] - 0.7) / (10 * width)
-        return -0.5 * ((gaps / width) ** 2).sum(axis=-1) - 0.5 * (held**2).sum(axis=-1)
+        along = scores[..., 0]
+        gaps = np.dstack([scores[..., 1] - bend * along**2, scores[..., 2] - np.tanh(along)])
+        gaps = np.dstack([gaps, scores[..., 3:] - 0.7])
+        return -0.5 * ((gaps / width) ** 2).sum(axis=-1)
 
-    along = np.linspace(-8, 8, 400_001)
-    pair = np.exp(-(along**2) / 2 - (bend * (along**2 - 1)) ** 2 / (2 + 2 * width**2))
-    pair *= width / np.sqrt(2 * np.pi * (1 + width**2)) * (along[1] - along[0])
-    held = pair @ np.exp(-0.5 * ((along - 0.7) / (10 * width)) ** 2)
-    return log_likelihood, 2 * np.log(pair.sum()) + (dimensions // 2 - 2) * np.log(held)
+    along, variance = np.linspace(-8, 8, 1601), 1 + width**2
+    squares = (bend * along**2) ** 2 + np.tanh(along) ** 2 + 0.49 * (dimensions - 3)
+    total = np.exp(-(along**2 + squares / variance) / 2).sum() * 0.01 / np.sqrt(2 * np.pi)
+    return log_likelihood, np.log(total) + (dimensions - 1) * np.log(width / np.sqrt(variance))
 
 
 PUTTING_OFF = {

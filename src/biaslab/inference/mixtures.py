@@ -3,12 +3,12 @@
 Points are (rows, K, D). No row's result depends on the other rows.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from biaslab.arrays import Floats
-from biaslab.inference.posterior import normalise
+from biaslab.arrays import Bools, Floats, Ints
 
 SLOTS = 32
 _EM_STEPS = 6
@@ -19,6 +19,9 @@ class Mixture(NamedTuple):
     shares: Floats  # (rows, C)
     means: Floats  # (rows, C, K)
     covariances: Floats  # (rows, C, K, K)
+
+    def of(self, rows: Ints | Bools) -> "Mixture":
+        return Mixture(*(field[rows] for field in self))
 
     def widened(self, factor: float) -> "Mixture":
         return self._replace(covariances=self.covariances * factor)
@@ -32,6 +35,11 @@ def standard(rows: int, dimensions: int) -> Mixture:
     return single(np.zeros((rows, dimensions)), np.tile(np.eye(dimensions), (rows, 1, 1)))
 
 
+def joined(mixtures: list[Mixture]) -> Mixture:
+    """The rows of them all."""
+    return Mixture(*(np.concatenate(field) for field in zip(*mixtures, strict=True)))
+
+
 def blend(*parts: tuple[float, Mixture]) -> Mixture:
     scaled = [part._replace(shares=share * part.shares) for share, part in parts]
     return Mixture(*(np.concatenate(field, axis=1) for field in zip(*scaled, strict=True)))
@@ -43,13 +51,14 @@ def draw(mixture: Mixture, noise: Floats) -> tuple[Floats, Mixture]:
     Each component takes whole runs of the noise, so that its points are as even as the noise.
     """
     rows, dimensions, size = noise.shape
-    ends = np.rint(np.cumsum(mixture.shares, axis=1) * SLOTS)
-    chosen = np.arange(rows)[:, None], (ends[:, None] <= np.arange(SLOTS)[:, None]).sum(axis=2)
-    runs = noise.reshape(rows, dimensions, SLOTS, -1).swapaxes(1, 2)
+    slots = math.gcd(size, SLOTS * (4 if mixture.shares.shape[1] > SLOTS / 3 else 1))
+    ends = np.rint(np.cumsum(mixture.shares, axis=1) * slots)
+    chosen = np.arange(rows)[:, None], (ends[:, None] <= np.arange(slots)[:, None]).sum(axis=2)
+    runs = noise.reshape(rows, dimensions, slots, -1).swapaxes(1, 2)
     moved = np.linalg.cholesky(mixture.covariances)[chosen] @ runs
     moved += mixture.means[chosen][..., None]
     points = moved.swapaxes(1, 2).reshape(rows, dimensions, size)
-    return points, mixture._replace(shares=np.diff(ends, prepend=0) / SLOTS)
+    return points, mixture._replace(shares=np.diff(ends, prepend=0) / slots)
 
 
 def log_ratio(mixture: Mixture, points: Floats) -> Floats:
@@ -153,25 +162,3 @@ def _maximise(weights: Floats, products: Floats, count: Floats, dimensions: int)
     pooled = (shares[..., None] * own).sum(axis=1) + np.eye(dimensions) / count**2
     trust = (count * shares / (count * shares + dimensions + 1))[..., None]
     return Mixture(shares[..., 0], means, trust * own + (1 - trust) * pooled[:, None])
-
-
-def flattened(log_weights: Floats, least: float) -> tuple[Floats, Floats]:
-    """Weights raised to the highest power up to 1 that leaves `least` effective, and the power."""
-    possible = np.isfinite(log_weights)
-    # With no possible point, all count alike, so the search goes on where it was.
-    logs = np.where(possible.any(axis=1, keepdims=True), log_weights, 0.0)
-    logs -= logs.max(axis=1, keepdims=True)
-    wanted = np.minimum(least, 0.7 * possible.sum(axis=1))
-    quick = np.maximum(logs, -1e30).astype(np.float32)
-
-    def enough(log_power: Floats) -> Floats:
-        mass = np.exp(np.maximum(quick * np.exp(log_power).astype(np.float32)[:, None], -40))
-        return np.asarray(mass.sum(axis=1) ** 2 >= wanted * (mass**2).sum(axis=1))
-
-    low, high = np.full(len(logs), -24.0), np.zeros(len(logs))
-    low = np.where(enough(high), 0.0, low)
-    for _ in range(8 * bool(low.any())):
-        middle = (low + high) / 2
-        fine = enough(middle)
-        low, high = np.where(fine, middle, low), np.where(fine, high, middle)
-    return normalise(logs * np.exp(low)[:, None]).probabilities, np.exp(low)

@@ -12,9 +12,9 @@ import numpy as np
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
-from biaslab.inference import mixtures
+from biaslab.inference import adaptation, mixtures
 from biaslab.inference.lattice import normal_points
-from biaslab.inference.mixtures import Mixture, blend, effective
+from biaslab.inference.mixtures import Mixture, effective
 from biaslab.inference.posterior import normalise
 
 LogLikelihood = Callable[[Ints, Floats], Floats]
@@ -25,8 +25,9 @@ FEWEST_DRAWS = 256
 ENOUGH_EFFECTIVE = 400
 _POINTS_A_CALL = 2**15
 _MOST_STEPS = 80
+_AFRESH = 2
 # Each attempt: how many times the usual points it adapts on and draws, and its components.
-_ATTEMPTS = ((1, 1, 3), (2, 1, 5), (4, 2, 8), (8, 4, 12), (16, 8, 20))
+_ATTEMPTS = ((1, 1, 3), (2, 1, 6), (4, 2, 14), (8, 4, 20), (16, 8, 30))
 
 
 class Draws(NamedTuple):
@@ -87,17 +88,17 @@ class Sampler:
     def run(self, seeds: Ints, start: Mixture, progress: Progress) -> Draws:
         count, _, dimensions = start.means.shape
         kept = _Points(np.empty((count, dimensions, self.size)), *np.empty((2, count, self.size)))
-        reached = np.full(count, -1.0)
+        reached, powers = np.zeros((2, count))
         rngs = [np.random.default_rng(int(seed)) for seed in seeds]
 
         def attempt(people: Ints, last: _Points | None, level: int) -> None:
-            adapting, drawing, components = _ATTEMPTS[level]
-            step = max(self.size // 4, 128) * adapting
-            if last is None:
-                first = Mixture(*(field[people] for field in start))
-                last = self._evaluate(people, first, step, rngs)
-            proposal = self._adapt(people, last, step, components, rngs)
-            drawn = self._evaluate(people, proposal, self.size * drawing, rngs)
+            # Few components lose the ends of a curved ridge, so one attempt starts afresh.
+            if last is None or level == _AFRESH:
+                powers[people] = 0
+                first = start.of(people)
+                last = self._evaluate(people, first, self._step(level), rngs)
+            proposal = self._adapt(people, last, powers, level, rngs)
+            drawn = self._evaluate(people, proposal, self.size * _ATTEMPTS[level][1], rngs)
             thin = _thinned(drawn, self.size, [rngs[person] for person in people])
             # Thinning evens out the weights, but cannot add to what the points knew.
             counts = np.minimum(_effective(drawn), _effective(thin))
@@ -139,51 +140,43 @@ class Sampler:
         self,
         people: Ints,
         last: _Points,
-        size: int,
-        components: int,
+        powers: Floats,
+        level: int,
         rngs: list[np.random.Generator],
     ) -> Mixture:
-        """Step until the weights need no tempering, or until the fit has stopped improving."""
-        active = np.arange(len(people))
-        best, stalls = np.full(len(people), -np.inf), np.zeros(len(people))
+        """Raise these people's `powers` to 1, or as far as this level's effort allows."""
+        size, components = self._step(level), _ATTEMPTS[level][2]
+        least = max(self._step(0) / 5, size / 10)
+        active, stalls = np.arange(len(people)), np.zeros(len(people))
         proposals: list[Mixture] = []
         order: list[Ints] = []
         for step in range(_MOST_STEPS):
-            weights, power = mixtures.flattened(last.log_prior + last.log_likelihood, size / 5)
+            before = powers[people[active]]
+            power = adaptation.next_power(last.log_prior, last.log_likelihood, before, least)
+            stalls[active] = np.where(power > 1.2 * before, 0, stalls[active] + 1)
+            if level == len(_ATTEMPTS) - 1:
+                power = np.minimum(np.maximum(power, 1.5 * before), 1.0)
+                stalls[:] = 0
+            powers[people[active]] = power
+            logs = last.log_prior + power[:, None] * last.log_likelihood
+            weights = adaptation.flattened(logs, least / 3)
             whole, parts = mixtures.fit(last.scores, weights, components)
-            density = np.maximum(last.log_likelihood, -1e300) - (last.scores**2).sum(axis=1) / 2
-            height = (weights * density).sum(axis=1)
-            stalls[active] = np.where(height > best[active] + 0.1, 0, stalls[active] + 1)
-            best[active] = np.maximum(best[active], height)
-            hopeless = np.isneginf(last.log_likelihood).all(axis=1)
-            done = (power == 1) | (stalls[active] >= 3) | hopeless | (step == _MOST_STEPS - 1)
-            proposals.append(Mixture(*(field[done] for field in self._final(whole, parts))))
-            order.append(active[done])
-            active = active[~done]
-            if not len(active):
+            # A proposal that rests on few points gets one more step, even at full power.
+            sound = (before == 1) | (effective(weights) >= 0.99 * least)
+            done = ((power == 1) & sound) | (stalls[active] >= 2) | (step == _MOST_STEPS - 1)
+            done |= np.isneginf(last.log_likelihood).all(axis=1)
+            if done.any():
+                proposals.append(adaptation.final(whole.of(done), parts.of(done)))
+                order.append(active[done])
+            if not len(active := active[~done]):
                 break
-            wide = blend((0.875, parts.widened(1.2)), (0.125, whole.widened(3.0)))
-            wide = Mixture(*(field[~done] for field in wide))
-            last = self._evaluate(people[active], wide, size, rngs)
-        back = np.argsort(np.concatenate(order))
-        return Mixture(*(np.concatenate(field)[back] for field in zip(*proposals, strict=True)))
+            proposal = adaptation.exploring(whole.of(~done), parts.of(~done))
+            last = self._evaluate(people[active], proposal, size, rngs)
+        return mixtures.joined(proposals).of(np.argsort(np.concatenate(order)))
 
-    def _final(self, whole: Mixture, parts: Mixture) -> Mixture:
-        rows, _, dimensions = whole.means.shape
-        parts, wide = parts.widened(1 + 0.7 / dimensions), whole.widened(1 + 3 / dimensions)
-        prior = mixtures.standard(rows, dimensions)
-        return blend((0.625, parts), (0.125, wide), (0.125, prior), (0.125, _bridges(whole)))
-
-
-def _bridges(whole: Mixture) -> Mixture:
-    """Normal approximations to the posteriors after two shares of the data."""
-    precision = np.linalg.inv(whole.covariances)
-    dimensions = precision.shape[-1]
-    sharpest = np.maximum(np.linalg.eigvalsh(precision)[..., -1:, None], 8.0)
-    share = sharpest ** -np.array([1 / 3, 2 / 3])[:, None, None]
-    covariances = np.linalg.inv(share * precision + (1 - share) * np.eye(dimensions))
-    means = covariances @ (share * precision) @ whole.means[..., None]
-    return Mixture(np.full(means.shape[:2], 0.5), means[..., 0], 1.3 * covariances)
+    def _step(self, level: int) -> int:
+        """The points for one step of adapting."""
+        return -(-self.size // 512) * 128 * _ATTEMPTS[level][0]
 
 
 def _effective(points: _Points) -> Floats:

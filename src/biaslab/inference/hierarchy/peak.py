@@ -1,6 +1,6 @@
 """The posterior of a population's scores: its peak, and importance sampling around it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,13 +9,14 @@ from scipy.special import log_expit, ndtr, ndtri
 
 from biaslab.arrays import Bools, Floats
 from biaslab.inference import mixtures
+from biaslab.inference.adaptation import flattened
 from biaslab.inference.lattice import normal_points
 from biaslab.inference.mixtures import Mixture, blend, effective
 from biaslab.inference.posterior import normalise
 
 _MOST_CLIMBS = 40
 _STRIDES = np.array([0, 0.01, 0.04, 0.15, 0.4, 0.7, 1, 1.6, 3])
-_MOST_POINTS_PER_EFFECTIVE = 60
+_MOST_POINTS_PER_EFFECTIVE = 30
 
 
 class Peak(NamedTuple):
@@ -90,8 +91,8 @@ class Target:
         shift = np.clip(scaled.T @ (ahead - behind)[:count] / 2, -1, 1)
         return Peak(at + root @ scaled @ shift, root @ scaled)
 
-    def weigh(self, rough: Peak, wanted: float, rng: np.random.Generator) -> Weighted:
-        """Draw batches until `wanted` are effective, refitting the proposal to all of them."""
+    def weigh(self, rough: Peak, wanted: float, rng: np.random.Generator) -> Iterator[Weighted]:
+        """All the draws after each batch, until `wanted` are effective or that looks hopeless."""
         at, root = self.refine(rough)
         count, size = len(at), 0.7 * wanted
         whole = parts = mixtures.single(at[None], (root @ root.T)[None])
@@ -111,12 +112,13 @@ class Target:
             log_weights = logs + mixtures.log_ratio(blend(*used), points)
             weights, total = normalise(log_weights[0])
             reached = float(effective(weights))
+            scores = np.where(self.folded, np.abs(points[0].T), points[0].T)
+            yield Weighted(scores, weights, float(total), reached)
             if reached >= wanted or logs.size > _MOST_POINTS_PER_EFFECTIVE * max(wanted, 5 * count):
-                scores = np.where(self.folded, np.abs(points[0].T), points[0].T)
-                return Weighted(scores, weights, float(total), reached)
-            flat = mixtures.flattened(log_weights, min(logs.size / 5, 10 * count))[0]
+                return
+            flat = flattened(log_weights, max(min(logs.size / 5, 10 * count), logs.size / 20))
             known = float(effective(flat)[0])
-            fitted, parts = mixtures.fit(points, flat, int(min(1 + 2 * known / count**2, 3)))
+            fitted, parts = mixtures.fit(points, flat, int(min(1 + 3 * known / count**2, 8)))
             # A covariance from few points is worse than the one that it would replace.
             trust = known / (known + count**2 / 4)
             whole, parts = (

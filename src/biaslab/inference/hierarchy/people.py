@@ -1,15 +1,34 @@
 """Points for each person's coordinates, drawn under a prior of their own."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.inference import mixtures
-from biaslab.inference.hierarchy.layout import Layout
+from biaslab.inference.hierarchy.layout import Layout, Populations
 from biaslab.inference.hierarchy.reweighting import Curves, Points
+from biaslab.inference.lattice import normal_points
 from biaslab.inference.posterior import log_sum_exp
 from biaslab.inference.sampler import Draws, LogLikelihood, Progress, Sampler, blocks
+
+_SHAPE_POINTS = 1024
+
+
+class Reach(NamedTuple):
+    """Where some likely populations put each person, and a normal prior that spans them."""
+
+    each: Floats  # (P, L, populations)
+    spreads: Floats  # (L, populations)
+    means: Floats  # (P, L)
+    sds: Floats
+
+    @classmethod
+    def of(cls, layout: Layout, likely: Populations) -> "Reach":
+        each, spreads = layout.design @ likely.coefficients.T, likely.spreads.T[layout.spread_of]
+        sds = np.sqrt(np.quantile(spreads, 0.85, axis=1) ** 2 + each.var(axis=2))
+        return cls(each, spreads, each.mean(axis=2), sds)
 
 
 @dataclass(frozen=True)
@@ -56,26 +75,47 @@ class People:
         self,
         people: Ints,
         curves: Curves,
-        means: Floats,
-        sds: Floats,
+        reach: Reach,
         size: int,
         rng: np.random.Generator,
         progress: Progress,
     ) -> Points:
-        """Points under these priors (n, L), starting from where the curves put the posteriors."""
+        """Points where these people lie in the likely populations, starting from their curves."""
+        means, sds = reach.means[people], reach.sds[people]
+        broad = mixtures.standard(*sds.shape)
+        shapes = [
+            _shape(reach, people[rows], rng)
+            for rows in blocks(np.arange(len(people)), _SHAPE_POINTS)
+        ]
+        prior = mixtures.blend((0.9, mixtures.joined(shapes)), (0.1, broad))
+
+        def tilt(rows: Ints, scores: Floats) -> Floats:
+            return -mixtures.log_ratio(prior.of(rows), scores.swapaxes(1, 2))
 
         def log_likelihood(rows: Ints, scores: Floats) -> Floats:
-            return self.log_likelihood(people[rows], means[rows, None] + sds[rows, None] * scores)
+            coordinates = means[rows, None] + sds[rows, None] * scores
+            return self.log_likelihood(people[rows], coordinates) + tilt(rows, scores)
 
         curvature = curves.curvature[people]
-        covariances = np.linalg.inv(
-            curvature * sds[:, None] * sds[..., None] + np.eye(sds.shape[1])
-        )
+        precisions = curvature * sds[:, None] * sds[..., None] + np.eye(sds.shape[1])
+        covariances = np.asarray(np.linalg.inv(precisions))
         pull = curvature @ (curves.centre[people] - means)[..., None]
         centres = covariances @ (sds[..., None] * (curves.slope[people, :, None] + pull))
-        guess = mixtures.single(centres[..., 0], np.asarray(covariances))
-        start = mixtures.blend((0.875, guess.widened(1.3)), (0.125, mixtures.standard(*sds.shape)))
+        guess = mixtures.single(centres[..., 0], covariances)
+        start = mixtures.blend((0.75, guess), (0.25, prior))
         seeds = rng.integers(2**62, size=len(people))
-        return self.points(
-            people, Sampler(log_likelihood, size).run(seeds, start, progress), means, sds
-        )
+        draws = Sampler(log_likelihood, size).run(seeds, start, progress)
+        for rows in blocks(np.arange(len(people)), size):
+            draws.log_likelihood[rows] -= tilt(rows, draws.scores[rows])
+        return self.points(people, draws, means, sds)
+
+
+def _shape(reach: Reach, people: Ints, rng: np.random.Generator) -> mixtures.Mixture:
+    """Where the populations put each person. It may be a thin curve, when all are alike."""
+    chosen = np.arange(_SHAPE_POINTS) % reach.each.shape[2]
+    noise = normal_points(rng.random((1, reach.each.shape[1])), _SHAPE_POINTS)
+    placed = reach.each[people][..., chosen] + reach.spreads[:, chosen] * rng.permutation(
+        noise, axis=2
+    )
+    white = (placed - reach.means[people, :, None]) / reach.sds[people, :, None]
+    return mixtures.fit(white, np.full(white.shape[::2], 1 / _SHAPE_POINTS), 4)[1].widened(1.3)

@@ -19,10 +19,13 @@ from biaslab.inference.posterior import normalise
 Singles = NDArray[np.float32]
 
 _CACHED = 2**16
-# The remainder is averaged over at least this share of a person's posterior SD.
+# The remainder is averaged over at least this share of a person's posterior SD, given the rest.
 _NARROWEST = 0.2
 # Products of these two stay above the least normal number in single precision.
 _LEAST_MASS, _LEAST_KERNEL = -35.0, -50.0
+# The integer x * _BITS_A_NAT + _BITS_OF_ONE has the bits of a single within 6% above exp(x), at a
+# tenth of the cost (Schraudolph, 1999). Kernels only weight an average, so the error cancels.
+_BITS_A_NAT, _BITS_OF_ONE = 2**23 / np.log(2), 127 * 2**23
 
 
 class Points(NamedTuple):
@@ -36,7 +39,7 @@ class Points(NamedTuple):
         return Points(*(field[people] for field in fields))
 
     def replaced(self, people: Ints, new: "Points") -> "Points":
-        copies = [np.array(field) for field in self]
+        copies: list[Any] = [np.array(field) for field in self]
         for copy, values in zip(copies, new, strict=True):
             copy[people] = np.asarray(values)
         return Points(*copies)
@@ -50,6 +53,7 @@ class Curves(NamedTuple):
     slope: Floats
     curvature: Floats
     sd: Floats  # of the posterior that the curve was matched to
+    narrowest: Floats  # the least width of a kernel, in units of `sd`
     powers: Singles  # (P, 2L + 1, D): 1, x and its square, in units of `sd`
     masses: Singles  # (P, D, G + 1): the likelihood in each cell, then the curve, times the volume
 
@@ -96,6 +100,7 @@ def _match(points: Points, means: Floats, sds: Floats) -> Curves:
     masses = np.exp(np.maximum(logs, _LEAST_MASS).astype(np.float32))
     cells = np.maximum(masses[:, 0, :, None] * points.cells, np.float32(np.exp(_LEAST_MASS)))
     sd = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
+    given_rest = (axes**2 / np.maximum(variances, 1e-14)[:, None]).sum(axis=2) ** -0.5
     x = (white / sd[..., None]).astype(np.float32)
     return Curves(
         centre=means + slope * sds,
@@ -103,6 +108,7 @@ def _match(points: Points, means: Floats, sds: Floats) -> Curves:
         slope=slope / sds,
         curvature=curvature / sds[:, None] / sds[..., None],
         sd=sd * sds,
+        narrowest=np.maximum(_NARROWEST * given_rest / sd, 0.01),
         powers=np.concatenate([np.ones_like(x[:, :1]), x, x**2], axis=1),
         masses=np.dstack([cells, masses[:, 1]]),
     )
@@ -130,15 +136,16 @@ def shrink(curves: Curves, layout: Layout, populations: Populations) -> Shrunk:
     for people, offsets, spreads in _blocks(curves, layout, populations):
         for person, rows, kernel in _kernels(curves, people, offsets, spreads):
             at, masses = people.start + person, curves.masses[people][person]
-            sums = (kernel @ masses).astype(float)
+            # Scaled first, since the inverses of small sums are beyond single precision.
+            kernel *= 1 / kernel.max(axis=1, keepdims=True)
+            sums = kernel @ masses
             scales = cells[rows] / (sums[:, :-1] * cells[rows]).sum(axis=1, keepdims=True)
-            wide = kernel.astype(float)
-            joint = (wide.T @ scales) * masses[:, :-1]
+            joint = (kernel.T @ scales) * masses[:, :-1]
             points[at] += joint.sum(axis=1)
             in_cells[at] += joint.sum(axis=0)
-            wide *= np.hstack([scales, -1 / sums[:, -1:]]) @ masses.T
-            variance[at] += np.vdot(wide, wide) / len(cells)
-            shared[at] += wide.sum(axis=0) / len(cells)
+            kernel *= np.hstack([scales, -1 / sums[:, -1:]]) @ masses.T
+            variance[at] += np.vdot(kernel, kernel) / len(cells)
+            shared[at] += kernel.sum(axis=0) / len(cells)
     points /= points.sum(axis=1, keepdims=True)
     in_cells /= in_cells.sum(axis=1, keepdims=True)
     roughness = variance - (shared**2).sum(axis=1)
@@ -162,20 +169,23 @@ def _kernels(
 ) -> Iterator[tuple[int, slice, Singles]]:
     """The populations' densities at one person's points, up to a factor, in one reused buffer."""
     sd = curves.sd[people, :, None]
-    precision, means = np.maximum(spreads / sd, _NARROWEST) ** -2, offsets / sd
-    constant = -0.5 * (precision * means**2).sum(axis=1, keepdims=True)
+    precision = _BITS_A_NAT / np.maximum(spreads / sd, curves.narrowest[people, :, None]) ** 2
+    means = offsets / sd
+    constant = _BITS_OF_ONE - 0.5 * (precision * means**2).sum(axis=1, keepdims=True)
     weights = np.concatenate([constant, precision * means, -0.5 * precision], axis=1)
     singles = np.ascontiguousarray(weights.swapaxes(1, 2), dtype=np.float32)
-    step = max(_CACHED // curves.powers.shape[2], 1)
+    step = max(_CACHED // curves.powers.shape[2], 8)
     buffer = np.empty((step, curves.powers.shape[2]), dtype=np.float32)
-    least = np.full_like(buffer, _LEAST_KERNEL)
+    least = np.full_like(buffer, _BITS_OF_ONE + _LEAST_KERNEL * _BITS_A_NAT)
+    bits = np.empty_like(buffer, dtype=np.int32)
     for person, powers in enumerate(curves.powers[people]):
         for first in range(0, spreads.shape[1], step):
             rows = slice(first, first + step)
             mine = singles[person, rows]
             kernel = np.matmul(mine, powers, out=buffer[: len(mine)])
             np.maximum(kernel, least[: len(mine)], out=kernel)
-            yield person, rows, np.exp(kernel, out=kernel)
+            np.copyto(bits[: len(mine)], kernel, casting="unsafe")
+            yield person, rows, bits[: len(mine)].view(np.float32)
 
 
 def _integrals(curves: Curves, people: slice, offsets: Floats, spreads: Floats) -> Floats:

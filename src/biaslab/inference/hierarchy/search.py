@@ -10,7 +10,7 @@ import numpy as np
 from biaslab.arrays import Bools, Floats
 from biaslab.inference.hierarchy.layout import Layout, Populations
 from biaslab.inference.hierarchy.peak import Target, Weighted
-from biaslab.inference.hierarchy.people import People
+from biaslab.inference.hierarchy.people import People, Reach
 from biaslab.inference.hierarchy.reweighting import (
     Curves,
     Points,
@@ -23,10 +23,12 @@ from biaslab.inference.lattice import normal_points
 from biaslab.inference.sampler import Draws
 
 _MOST_REDRAWS = 4
-_MOST_DOUBLINGS = 2
+_MOST_ROUNDS = 5
 _MOST_BYTES = 2**29
 _ENOUGH_POINTS = 100
-_MOST_VARIANCE = 0.02
+_MOST_VARIANCE = 0.03
+# Noise in the log posterior, as a variance across it. Much more would make false peaks.
+_MOST_ROUGHNESS = 0.15
 _POPULATIONS_A_CALL = 512
 
 
@@ -35,6 +37,7 @@ class Fit(NamedTuple):
     shrunk: Shrunk
     enough: Bools
     evidence_error: float
+    sound: bool  # whether the people's points can bear this posterior
     converged: bool
 
 
@@ -85,21 +88,41 @@ class Search:
                 self._redraw(layout, likely, short, size)
             if self._enough(shrunk).all():
                 break
-        for doublings in range(_MOST_DOUBLINGS + 1):
-            posterior = target.weigh(peak, wanted, self.rng)
-            likely = layout.populations(posterior.evenly(int(wanted / 6)))
-            shrunk = shrink(self.curves, layout, likely)
-            enough = self._enough(shrunk)
-            held = sum(field.nbytes for field in (*self.points, *self.curves))
-            if enough.all() or doublings == _MOST_DOUBLINGS:
+        for left in reversed(range(_MOST_ROUNDS)):
+            sound = not left
+            for posterior in target.weigh(peak, wanted, self.rng):
+                # Slow progress may be the fault of the people's points, so look at them early.
+                if not sound and len(posterior.weights) > 3 * wanted:
+                    sound = (fit := self._judge(layout, posterior, wanted)).sound
+                    if not sound:
+                        break
+            else:
+                fit = self._judge(layout, posterior, wanted)
+            if fit.sound or not left:
                 break
-            size *= 2 if doublings and 2 * held < _MOST_BYTES else 1
-            self._redraw(layout, likely, ~enough, size)
+            roughness, held = (
+                fit.shrunk.roughness,
+                sum(f.nbytes for f in (*self.points, *self.curves)),
+            )
+            if (left < _MOST_ROUNDS - 1 or roughness.sum() > 2 * _MOST_ROUGHNESS) and (
+                2 * held < _MOST_BYTES
+            ):
+                size *= 2
+            short = ~fit.enough | (roughness > _MOST_ROUGHNESS / len(roughness) / 2)
+            self._redraw(layout, layout.populations(posterior.evenly(256)), short, size)
             peak = target.climb(posterior.weights @ posterior.scores)
+        return fit
+
+    def _judge(self, layout: Layout, posterior: Weighted, wanted: float) -> Fit:
+        likely = layout.populations(posterior.evenly(min(int(wanted / 6), 256)))
+        shrunk = shrink(self.curves, layout, likely)
+        enough = self._enough(shrunk)
+        sound = bool(enough.all() and shrunk.roughness.sum() <= _MOST_ROUGHNESS)
         own_variance = 1 / posterior.effective_draws - 1 / len(posterior.weights)
         error = float(np.sqrt(shrunk.variance.sum() + own_variance))
-        converged = bool(enough.all() and posterior.effective_draws >= wanted)
-        return Fit(posterior, shrunk, enough, error, converged)
+        return Fit(
+            posterior, shrunk, enough, error, sound, sound and posterior.effective_draws >= wanted
+        )
 
     def _enough(self, shrunk: Shrunk) -> Bools:
         least = min(_ENOUGH_POINTS, shrunk.probabilities.shape[1] / 8)
@@ -107,14 +130,10 @@ class Search:
 
     def _redraw(self, layout: Layout, likely: Populations, short: Bools, size: int) -> None:
         """Draw the `short` people under a prior that spans the likely populations."""
-        each = layout.design @ likely.coefficients.T
-        spreads = np.quantile(likely.spreads, 0.85, axis=0)[layout.spread_of]
-        means, sds = each.mean(axis=2), np.sqrt(spreads**2 + each.var(axis=2))
+        reach = Reach.of(layout, likely)
         everyone = size != self.points.log_volume.shape[1]
         if len(rows := np.flatnonzero(short | everyone)):
             progress = partial(self.progress, "people within the population")
-            new = self.people.redraw(
-                rows, self.curves, means[rows], sds[rows], size, self.rng, progress
-            )
+            new = self.people.redraw(rows, self.curves, reach, size, self.rng, progress)
             self.points = new if len(rows) == len(short) else self.points.replaced(rows, new)
-        self.curves = match_curves(self.points, means, sds)
+        self.curves = match_curves(self.points, reach.means, reach.sds)
