@@ -1,0 +1,150 @@
+"""Release 0.1.0 keeps working, and `analyse` gives what the workflow gives."""
+
+import doctest
+import inspect
+import json
+import re
+from contextlib import chdir
+from functools import cache
+from io import BytesIO
+
+import pandas as pd
+import pytest
+import yaml
+from support.release import sampled
+from support.workflow import REFERENCE, ROOT, Lab
+
+import biaslab
+from biaslab.cli import main
+from biaslab.running.load import load_project
+from biaslab.running.wiring import Wiring
+from biaslab.studies.analysis import Study
+from biaslab.studies.kinds import KINDS
+from biaslab.tables.results import read_result, write_result
+
+RELEASE = REFERENCE / "release"
+PATHS = json.loads((RELEASE / "paths.json").read_bytes())
+TABLES = json.loads((RELEASE / "tables.json").read_bytes())
+SMALL = yaml.safe_load((RELEASE / "small.yaml").read_bytes())["studies"]
+SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]
+BUILT_BY_OTHER_TESTS = ["burn_in", "cognitive_load", "procrastination"]
+RULES = ["simulate_chains", "optimal_iterations", "fit_cost_ratios", "agent_likelihoods"]
+CALLS = {
+    "Agent": "utility alpha belief discount beta delta sophisticated reward_bound update_bound",
+    "action_probabilities": "task agent history size_limit",
+    "bernoulli_bandit": "horizon arms prior",
+    "chain_trace": "anchor mean sd proposal_sd iterations",
+    "fit_cost_ratio": "estimates beliefs units proposal_sd scale summary belief_sd outliers "
+    "resamples seed",
+    "gridworld": "map restaurants horizon may_be_closed",
+    "imagined_plan": "task agent history size_limit",
+    "posterior_series": "task choices priors model series_every limits",
+    "prize_bandit": "horizon arms",
+    "procrastination": "deadline late_days",
+    "read_task": "path start horizon",
+    "simulate": "task agent episodes seed world participant size_limit",
+}
+
+
+@cache
+def project_of(config):
+    file = RELEASE / config
+    with chdir(file.parent):
+        return load_project(ROOT / "config.yaml", yaml.safe_load(file.read_bytes()), [file])
+
+
+def as_read(table):
+    write_result(table, file := BytesIO())
+    return read_result(BytesIO(file.getvalue()))
+
+
+def close_to(cell):
+    return pytest.approx(cell, rel=1e-9, abs=1e-9) if isinstance(cell, float) else cell
+
+
+@cache
+def tables_of(key):
+    config, name = key.split(":")
+    project = project_of(config)
+    with chdir((RELEASE / config).parent):
+        study = Study(name, project.studies[name], project.seed_of(name))
+    return {name: as_read(table) for name, table in study.tables.items()}
+
+
+@pytest.mark.parametrize("key", PATHS)
+def test_its_configs_load_and_give_its_paths(key):
+    config, name = key.split(":")
+    made = {path.as_posix() for path in Wiring(project_of(config)).outputs(name)}
+    assert {f"{top}/{name}/{file}" for top in PATHS[key] for file in PATHS[key][top]} <= made
+
+
+@pytest.mark.parametrize("key", TABLES)
+def test_its_tables_keep_their_columns_and_values(key):
+    for name, (rows, columns) in TABLES[key].items():
+        found_rows, found = sampled(tables_of(key)[name])
+        assert found_rows == rows, name
+        for column, cells in columns.items():
+            assert found[column] == list(map(close_to, cells)), (name, column)
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_its_functions_keep_their_arguments_in_order(name):
+    old = CALLS[name].split()
+    parameters = list(inspect.signature(getattr(biaslab, name)).parameters.values())
+    assert [one.name for one in parameters[: len(old)]] == old
+    assert all(one.default is not one.empty for one in parameters[len(old) :])
+
+
+def test_its_manuals_python_examples_give_what_they_show(monkeypatch):
+    monkeypatch.chdir(RELEASE)
+    result = doctest.testfile("python.txt", module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed
+    assert issubclass(biaslab.InputError, ValueError)
+
+
+def test_its_flags_and_rule_names_work(lab, capsys):
+    for kind in ("anchoring", "choices"):
+        main(["init", str(lab.folder / kind), "--kind", kind])
+        assert (lab.folder / kind / "config.yaml").is_file()
+    main(["schema"])
+    assert '"studies"' in capsys.readouterr().out
+    done = lab.biaslab(
+        *["--set", "studies.burn_in.proposal_sd=0.5", "--config", "seed=1", "--dry-run"],
+        *["gallery", "-R", *RULES, "--until", "fit_cost_ratios", "posterior_series"],
+        *["--set-resources", "agent_likelihoods:mem_mb=1234"],
+    )
+    assert done.returncode == 0, done.stdout
+    assert {*RULES, "posterior_series"} <= set(re.findall(r"(?m)^rule (\w+):", done.stdout))
+    assert "_summary:" not in done.stdout
+    assert "mem_mb=1234" in done.stdout
+
+
+def assert_same_tables(tables, folder):
+    files = {path.stem: read_result(path) for path in folder.glob("*.csv")}
+    assert files.keys() == tables.keys()
+    for name, table in files.items():
+        # These columns give the name of the file, which a frame lacks.
+        named = ["source", "note"]
+        both = (one.drop(columns=named, errors="ignore") for one in (tables[name], table))
+        pd.testing.assert_frame_equal(*both, check_exact=True, obj=name)
+
+
+@pytest.mark.parametrize("name", BUILT_BY_OTHER_TESTS)
+def test_analyse_gives_the_workflows_tables_from_frames(shipped, name):
+    keys = {
+        key: pd.read_csv(ROOT / value) if str(value).endswith(".csv") else value
+        for key, value in SHIPPED[name].items()
+    }
+    tables = {name: as_read(one) for name, one in biaslab.analyse(name=name, **keys).tables.items()}
+    assert_same_tables(tables, shipped(name).folder / "results" / name)
+
+
+def test_the_other_kinds_give_the_workflows_tables_too(tmp_path):
+    kinds = {study["kind"] for study in [*SMALL.values(), *map(SHIPPED.get, BUILT_BY_OTHER_TESTS)]}
+    assert kinds == set(KINDS)
+    lab = Lab(tmp_path)
+    lab.configure(**SMALL)
+    tables = {name: tables_of(f"small.yaml:{name}") for name in SMALL}
+    lab.build(*(f"results/{name}/{table}.csv" for name in SMALL for table in tables[name]))
+    for name in SMALL:
+        assert_same_tables(tables[name], tmp_path / "results" / name)
