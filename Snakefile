@@ -28,7 +28,6 @@ rule all:
     default_target: True
     input:
         WIRING.targets(),
-        "results/index.html",
 
 
 include: "workflow/rules/studies.smk"

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from biaslab.report.reading import question_and_answer
+
 STUDY = "cognitive_load"
 SUMMARY = f"results/{STUDY}/summary.md"
 CONFIG = f"studies: {{{STUDY}: {{extends: {STUDY}}}}}"
@@ -28,8 +30,11 @@ def test_a_build_is_brief_keeps_a_users_file_and_ends_with_the_answer(built):
     ) == own + "My notes."
     assert f"Kept your {SUMMARY} as summary.kept-1.md" in done.stdout
     assert "my drawer" in built.summary(STUDY)
-    assert len(done.stdout.splitlines()) < 30
-    assert done.stdout.splitlines()[-1].startswith(f"  Read on: results/{STUDY}/")
+    assert len(done.stdout.splitlines()) < 40
+    question, answer = question_and_answer(built.summary(STUDY))
+    ending = f"{STUDY} {question} {answer} Read on: results/{STUDY}/report.html"
+    assert " ".join(done.stdout.split()).endswith(" ".join(ending.split()))
+    assert len(answer) > 50
     log = (built.folder / re.search(r"Full log: (\S+)", done.stdout)[1]).read_text("utf-8")
     assert "rule anchoring_summary" in log
     assert "rule fit_cost_ratios" not in log

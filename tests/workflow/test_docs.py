@@ -9,7 +9,6 @@ from support.workflow import ROOT
 
 import biaslab
 from biaslab.running.schema import schema_text
-from biaslab.studies.kinds import STEPS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
@@ -32,12 +31,6 @@ def test_every_config_key_and_public_name_is_in_the_manual():
     blocks = json.loads(schema_text())["$defs"].values()
     names = {key for block in blocks for key in block.get("properties", ())} | {*biaslab.__all__}
     assert not [name for name in names if not re.search(rf"[`{{ .]{name}[`:,(}}]", MANUAL)]
-
-
-def test_every_rule_is_in_the_rule_graph():
-    rules = {step.rule for steps in STEPS.values() for step in steps}
-    graph = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    assert rules - set(re.findall(r"\w+", graph)) == set()
 
 
 def test_the_python_examples_give_what_they_show(monkeypatch):

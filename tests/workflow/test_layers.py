@@ -26,6 +26,6 @@ def test_imports_run_one_way():
 
 
 def test_the_snakefiles_imports_are_light():
-    script = "import sys, biaslab.running.wiring; print(*sys.modules)"
+    script = "import sys, biaslab.running.build; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pandas", "scipy", "matplotlib"} & set(loaded)

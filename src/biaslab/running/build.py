@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from biaslab.errors import InputError, listed
+from biaslab.report.reading import question_and_answer
 from biaslab.running import keeping, ledger, outdated
 from biaslab.running.console import Console, say
-from biaslab.running.wiring import Wiring
-
-_INDEX = Path("results/index.html")
+from biaslab.running.wiring import INDEX, Wiring
 
 
 def refuse(error: InputError, config: Mapping[str, object], is_real: bool) -> NoReturn:
@@ -82,7 +81,7 @@ class Build:
         for page in filter(self._wiring.is_current, filter(outdated.is_marked, pages)):
             outdated.mark(page, is_old=False)
         if not any(map(outdated.is_marked, pages)):
-            outdated.mark(_INDEX, is_old=False)
+            outdated.mark(INDEX, is_old=False)
 
     def _settle_copies(self) -> None:
         copies, self._copies = self._copies, {}
@@ -107,17 +106,13 @@ class Build:
                 page.name: page for page in self._pages(study) if self._wiring.is_current(page)
             }
             if "summary.md" in pages:
-                answer = _answer(pages["summary.md"].read_text("utf-8", "replace"))
+                answer = question_and_answer(pages["summary.md"].read_text("utf-8", "replace"))
                 where = pages.get("report.html", pages["summary.md"])
                 print(f"\n{study}", *_indented([*answer, f"Read on: {where}"]), sep="\n")
                 told += 1
-        if told > 1 and _INDEX.is_file() and told == len(self._wiring.steps):
-            print(f"\nAll studies: {_INDEX}")
+        if told > 1 and INDEX.is_file() and told == len(self._wiring.steps):
+            print(f"\nAll studies: {INDEX}")
         sys.stdout.flush()
-
-
-def _answer(summary: str) -> list[str]:
-    return []
 
 
 def _indented(paragraphs: Iterable[str]) -> list[str]:
@@ -132,5 +127,5 @@ def _leave_behind(pages: Iterable[Path]) -> None:
         studies = listed(dict.fromkeys(page.parent.name for page in old))
         say(f"The summary and page of {studies} in results/ are OLD: an earlier run wrote them.")
         with suppress(OSError):  # The run may have failed for lack of space.
-            for page in (*old, _INDEX):
+            for page in (*old, INDEX):
                 outdated.mark(page, is_old=True)

@@ -12,6 +12,8 @@ from biaslab.running.record import record_of
 from biaslab.studies.kinds import STEPS, steps_of
 from biaslab.studies.step import Step, Wildcards
 
+INDEX = Path("results/index.html")
+
 
 @dataclass(frozen=True)
 class Wiring:
@@ -56,7 +58,8 @@ class Wiring:
         return f"logs/{{study}}/{'.'.join([rule, *parts])}.log"
 
     def targets(self) -> list[str]:
-        return [path.as_posix() for study in self.steps for path in self.outputs(study)]
+        paths = [path for study in self.steps for path in self.outputs(study)]
+        return [path.as_posix() for path in (*paths, INDEX)]
 
     def outputs(self, study: str) -> dict[Path, tuple[str, Wildcards]]:
         """Each of a study's files, with the rule and the wildcards of the job that makes it."""
