@@ -24,7 +24,7 @@ def episode_indices(participants: Labels, conditions: Labels, episodes: Labels) 
     )
     rows["episode"], labels = pd.factorize(episodes)
     row_episode = rows.groupby(list(rows.columns), sort=False).ngroup().to_numpy()
-    found = rows.drop_duplicates(ignore_index=True)
+    found = rows.drop_duplicates(ignore_index=True).copy()
 
     stems, numbers = zip(*map(_stem_and_number, labels), strict=True)
     codes = found["episode"].to_numpy()

@@ -53,7 +53,7 @@ def read_result(path: Path | BytesIO, labels: Iterable[str] = ()) -> pd.DataFram
         skip_blank_lines=False,
         low_memory=False,
     )
-    for name in table.select_dtypes(include=["string"]):
+    for name in table.select_dtypes(include=["object", "string"]):
         table[name] = unguard(table[name])
     return table.rename(columns=lambda name: _GUARD.sub("", name))
 

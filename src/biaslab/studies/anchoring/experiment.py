@@ -195,10 +195,10 @@ def _pooled_groups(rows: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
     from_sd = np.sqrt(np.pi / 2) if model.summary == "median" else 1.0
     errors = rows["se"].fillna(from_sd * rows["sd"] / np.sqrt(rows["n"]))
     estimate = (share * rows["estimate"]).groupby(cell).sum()
-    se = np.sqrt(((share * errors) ** 2).groupby(cell).sum(skipna=False))
+    se = np.sqrt(((share * errors) ** 2).groupby(cell).agg(pd.Series.sum, skipna=False))
     return pd.DataFrame(
         {
-            "n": rows["n"].groupby(cell).sum(skipna=False),
+            "n": rows["n"].groupby(cell).agg(pd.Series.sum, skipna=False),
             "value": to_model(estimate, model.scale),
             "se": se / estimate if model.scale == "log" else se,
         }
