@@ -17,7 +17,7 @@ import pandas as pd
 
 from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.anchoring.comparison import compare_models
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.anchoring.fit import Fit
 from biaslab.studies.anchoring.policy import stopping_table
 from biaslab.studies.anchoring.sensitivity import sensitivity_table

@@ -19,7 +19,7 @@ from biaslab.studies.anchoring.answers import results
 from biaslab.studies.anchoring.answers.predicted import distribution_table
 from biaslab.studies.anchoring.answers.settings import AnswerPriors
 from biaslab.studies.anchoring.answers.study import fit_conditions
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.anchoring.settings import AnchoringSetup
 
 BELIEFS = Path(__file__).parents[1] / "data" / "anchoring" / "many_labs_beliefs.csv"

@@ -20,7 +20,7 @@ from biaslab.studies.anchoring.answers.results import evidence_table, people_tab
 from biaslab.studies.anchoring.answers.settings import AnswerPriors
 from biaslab.studies.anchoring.answers.simulate import simulate_answers
 from biaslab.studies.anchoring.answers.study import fit_conditions
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.anchoring.settings import AnchoringSetup
 
 MODELS = list(BUILT_IN)

@@ -18,7 +18,7 @@ from biaslab.running.load import load_study
 from biaslab.running.record import record_of
 from biaslab.settings.messages import validated
 from biaslab.studies.analysis import Study
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.anchoring.fit import cost_table
 from biaslab.studies.anchoring.settings import AnchoringFit, AnchoringSetup
 from biaslab.studies.choices.notebook import posterior_series as posterior_series
@@ -87,8 +87,8 @@ def fit_cost_ratio(
     given = {key: value for key, value in optional.items() if value is not None}
     model = validated(_CostFit, {**written, **given, "resamples": resamples, "seed": seed})
     experiment = load_experiment(estimates, beliefs, model)
-    if len(experiment.excluded):
-        counts = experiment.excluded["reason"].value_counts()
+    if len(experiment.survey.excluded):
+        counts = experiment.survey.excluded["reason"].value_counts()
         reasons = ", ".join(f"{count:,} ({reason})" for reason, count in counts.items())
         warnings.warn(f"Rows of the estimates were left out: {reasons}.", stacklevel=2)
     return cost_table(experiment, model.resamples, model.seed)

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from biaslab.errors import InputError
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.anchoring.settings import AnchoringData, AnchoringSetup
 from biaslab.studies.anchoring.traces import trace_table
 
@@ -87,7 +87,7 @@ def test_every_row_left_out_has_its_line_and_reason(load):
     rules = {"keep_below": {"oak": 1000}, "keep_above": 5, "between_anchors": True, "max_z": 4}
     study = load(HEADER + table, BELIEF, outliers=rules)
     assert study.rows.estimate.tolist() == [12, 13, 14, 15, 30]
-    assert study.excluded[["line", "text", "reason"]].to_numpy().tolist() == [
+    assert study.survey.excluded[["line", "text", "reason"]].to_numpy().tolist() == [
         [2, "5", "not above keep_above"],
         [7, "39", "beyond max_z"],
         [8, "no idea", "not a number"],

@@ -61,7 +61,7 @@ def test_many_labs_answers_give_the_published_figures_and_the_shipped_table(shar
     ranks = ranked.groupby(["item", "anchor"])["rank"].agg(["mean", "var"]).groupby("item")
     effects = ranks["mean"].agg(np.ptp) / np.sqrt(ranks["var"].mean())
     assert effects[ITEMS].round(2).tolist() == [1.17, 1.79, 2.23, 2.42]
-    assert len(study.rows) + len(study.excluded) == 24_627
+    assert len(study.rows) + len(study.survey.excluded) == 24_627
 
 
 def test_many_labs_typed_answers_agree_with_the_cleaned_ones(shared_data):

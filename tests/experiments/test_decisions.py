@@ -8,7 +8,7 @@ from biaslab.inference.selection import protected_exceedance, select_models
 from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.anchoring.answers.results import evidence_table
 from biaslab.studies.anchoring.answers.study import fit_conditions
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.simulated.decisions import NONE, best_model, most_common_model
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from biaslab.models.anchoring.built_in import BUILT_IN
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.anchoring.settings import AnchoringSetup
 
 NEAR, FAR = (1.5, 3.0), (3.0, 8.0)

@@ -7,7 +7,7 @@ from biaslab.studies.anchoring.answers.predicted import distribution_table
 from biaslab.studies.anchoring.answers.study import fit_conditions
 from biaslab.studies.anchoring.comparison import compare_models
 from biaslab.studies.anchoring.diagnostics import agreement_table, belief_table, sample_table
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.anchoring.fit import Fit
 from biaslab.studies.anchoring.policy import policies_of, stopping_table
 from biaslab.studies.anchoring.scales import floats
@@ -52,7 +52,7 @@ def fit_cost_ratios(job: Job) -> None:
         "anchoring_index": anchoring_index(fit.predictions),
         "beliefs_used": belief_table(experiment),
         "sample": sample_table(experiment, study.resamples, resampled.no_spread),
-        "excluded": experiment.excluded,
+        "excluded": experiment.survey.excluded,
     }
     for name, table in tables.items():
         job.write(name, table)

@@ -21,8 +21,13 @@ from biaslab.studies.anchoring.scales import (
 from biaslab.studies.anchoring.settings import AnchoringSetup, Scale
 
 CONTROL_ANSWERS = "control answers"
+STATED_RANGES = "stated ranges"
 FEWEST_CONTROLS = 3
 _HALF_RANGE = float(ndtri(0.975))
+
+
+class NoBeliefs(InputError):
+    """Some item lacks the belief that the paper's method needs. Other analyses do without."""
 
 
 def from_table(table: pd.DataFrame, anchored: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
@@ -66,17 +71,37 @@ def from_control_answers(
     for item, count in values.size().items():
         where = place(controls, int(np.argmax(controls["item"] == item)))
         if count < FEWEST_CONTROLS:
-            raise InputError(
+            raise NoBeliefs(
                 f"{where}: item {item!r} has too few control answers ({count}) to give a spread. "
                 f"Collect at least {FEWEST_CONTROLS}, or give a `beliefs` table."
             )
         if spread[str(item)] == 0:
-            raise InputError(
+            raise NoBeliefs(
                 f"{where}: the belief about item {item!r} has no spread, as most of its control "
                 "answers are the same. Give a `beliefs` table, or leave the item out with `where`."
             )
     beliefs = _beliefs(spread.index, floats(values.median()), floats(spread), scale)
     return beliefs.assign(basis=CONTROL_ANSWERS)
+
+
+def from_stated_ranges(anchored: pd.DataFrame, scale: Scale) -> pd.DataFrame:
+    """The median centre and the median SD of people's own ranges."""
+    own = stated_beliefs(anchored, scale).dropna()
+    if missing := _first_without(anchored, anchored.loc[own.index]):
+        raise NoBeliefs(f"{missing[0]}: nobody gave a range for item {missing[1]!r}. Add some.")
+    typical = own.groupby(anchored["item"]).median()
+    centres, spreads = floats(typical).T
+    return _beliefs(typical.index, centres, spreads, scale).assign(basis=STATED_RANGES)
+
+
+def stated_beliefs(rows: pd.DataFrame, scale: Scale) -> pd.DataFrame:
+    """Each row's `centre` and `spread`, from its `low` and `high` as a 95% interval."""
+    ends = rows.reindex(columns=["low", "high"])
+    if scale == "log":
+        require_positive(rows.assign(low=ends["low"]), "low", "Correct it or leave it blank")
+    low, high = to_model(ends, scale).T
+    columns = {"centre": (low + high) / 2, "spread": (high - low) / (2 * _HALF_RANGE)}
+    return pd.DataFrame(columns, index=rows.index)
 
 
 def from_control_groups(
@@ -86,7 +111,7 @@ def from_control_groups(
     _require_controls(controls, anchored)
     sd = floats(controls["sd"].fillna(controls["se"] * np.sqrt(controls["n"])))
     if len(faults := np.flatnonzero(~(sd > 0))):
-        raise InputError(
+        raise NoBeliefs(
             f"{place(controls, int(faults[0]))}: the belief about item "
             f"{controls['item'].iloc[faults[0]]!r} has no spread. Give this control group an `sd` "
             "above 0, or give a `beliefs` table."
@@ -116,7 +141,7 @@ def _beliefs(
 
 def _require_controls(controls: pd.DataFrame, anchored: pd.DataFrame) -> None:
     if missing := _first_without(anchored, controls):
-        raise InputError(
+        raise NoBeliefs(
             f"{missing[0]}: item {missing[1]!r} has no belief. Add control answers for it (rows "
             "with a blank anchor), or give a `beliefs` table."
         )

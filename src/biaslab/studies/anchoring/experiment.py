@@ -1,4 +1,4 @@
-"""An experiment, checked and put on the model's scale: answers, beliefs, cells and chains."""
+"""An experiment as the paper's method sees it: a belief for each item, cells and chains."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,25 +10,34 @@ from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError, place
 from biaslab.models.anchoring.numerics.cells import Statistic
 from biaslab.studies.anchoring import beliefs as belief_sources
-from biaslab.studies.anchoring.outliers import far_from_cell, leave_out, out_of_bounds
-from biaslab.studies.anchoring.scales import floats, require_positive, to_item, to_model
-from biaslab.studies.anchoring.settings import AnchoringSetup, Outliers
-
-CELL = ["condition", "item", "anchor"]
+from biaslab.studies.anchoring.scales import (
+    floats,
+    standard_errors,
+    to_item,
+    to_model,
+)
+from biaslab.studies.anchoring.settings import AnchoringSetup
+from biaslab.studies.anchoring.survey import CELL, Survey, load_survey, on_scale
+from biaslab.tables.reader import Table
 
 
 @dataclass(frozen=True)
 class Experiment:
-    model: AnchoringSetup
-    rows: pd.DataFrame
-    """The kept rows, sorted, with `value` on the model's scale and `cell` (−1 for a control)."""
+    survey: Survey
     beliefs: pd.DataFrame
     """By item: `centre`, `spread`, `low`, `high`, `basis`, and `unit`: one SD in cost units."""
-    belief_table: pd.DataFrame | None
-    excluded: pd.DataFrame
-    is_grouped: bool
-    filtered: int = 0
-    """Rows that the file's `where` passed over."""
+
+    @property
+    def model(self) -> AnchoringSetup:
+        return self.survey.setup
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self.survey.rows
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.survey.is_grouped
 
     @property
     def statistic(self) -> Statistic:
@@ -37,7 +46,7 @@ class Experiment:
 
     @property
     def resamples_beliefs(self) -> bool:
-        return self.belief_table is None and not self.is_grouped
+        return bool((self.beliefs["basis"] == belief_sources.CONTROL_ANSWERS).all())
 
     @cached_property
     def chains(self) -> pd.DataFrame:
@@ -86,94 +95,33 @@ class Experiment:
         spread = self.beliefs["spread"] * factor
         return replace(self, beliefs=_with_unit(self.beliefs.assign(spread=spread), self.model))
 
+    def with_steps_times(self, factor: float) -> "Experiment":
+        steps = tuple(factor * step for step in self.model.proposal_sd)
+        model = self.model.model_copy(update={"proposal_sd": steps})
+        return replace(self, survey=replace(self.survey, setup=model))
+
     def on_other_scale(self) -> "Experiment":
         """The same rows. Steps and costs keep their size in belief SDs, so the fits compare."""
         scale = "log" if self.model.scale == "linear" else "linear"
         model = self.model.model_copy(update={"scale": scale})
-        other = _assemble(self.rows, self.excluded, self.belief_table, model, self.is_grouped)
+        rows = on_scale(self.rows, model, self.is_grouped)
+        other = build_experiment(replace(self.survey, setup=model, rows=rows))
         return replace(other, beliefs=other.beliefs.assign(unit=self.beliefs["unit"]))
 
 
-def build_experiment(
-    kept: pd.DataFrame,
-    excluded: pd.DataFrame,
-    beliefs: pd.DataFrame | None,
-    model: AnchoringSetup,
-    filtered: int = 0,
-) -> Experiment:
-    """From the checked estimates, the rows that their reader left out, and any beliefs table."""
-    source = kept["source"].iloc[0]
-    if kept["anchor"].isna().all():
-        raise InputError(f"{source}: no row has an anchor. Fill in the `anchor` column.")
-    is_grouped = _is_grouped(kept)
-    if is_grouped and model.outliers != Outliers():
-        raise InputError(f"{source}: its rows are groups, not single answers. Remove `outliers`.")
-    rows = kept.reindex(columns=list(dict.fromkeys([*kept.columns, "n", "sd", "se"])))
-    rows, outside = leave_out(rows, out_of_bounds(rows, model.outliers))
-    rows, unused = _without_unused_controls(rows, has_table=beliefs is not None)
-    gone = [excluded, outside, unused]
-    if model.outliers.max_z is not None:
-        _check_logarithms(rows, model, is_grouped)
-        rows, wild = leave_out(rows, far_from_cell(rows, model.outliers.max_z, model.scale))
-        gone.append(wild)
-    if rows["anchor"].isna().all():
-        raise InputError(f"{source}: `outliers` leaves no anchored answer. Loosen its rules.")
-    all_gone = pd.concat([part for part in gone if len(part)] or [outside])
-    experiment = _assemble(rows, all_gone.sort_values("line"), beliefs, model, is_grouped)
-    return replace(experiment, filtered=filtered)
-
-
-def _is_grouped(rows: pd.DataFrame) -> bool:
-    """Rows are groups if they say so, or if each cell has one row and nobody is named."""
-    if "n" in rows and rows["n"].notna().any():
-        return bool((rows["n"] != 1).any())
-    if "participant" in rows:
-        return False
-    has_errors = any(name in rows and rows[name].notna().any() for name in ("sd", "se"))
-    return has_errors or not rows.duplicated(CELL).any()
-
-
-def _without_unused_controls(
-    rows: pd.DataFrame, has_table: bool
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    is_control = rows["anchor"].isna().to_numpy()
-    is_asked = rows["item"].isin(rows["item"][~is_control].unique()).to_numpy()
-    faults = {
-        "no anchor, and beliefs come from a table": is_control & has_table,
-        "no anchored answer to this item": ~is_asked,
-    }
-    return leave_out(rows, faults)
-
-
-def _check_logarithms(rows: pd.DataFrame, model: AnchoringSetup, is_grouped: bool) -> None:
-    if model.scale == "log":
-        drop = "Leave such answers out with `outliers: {keep_above: 0}`"
-        require_positive(rows, "anchor")
-        require_positive(rows, "estimate", "Correct it" if is_grouped else drop)
-
-
-def _assemble(
-    rows: pd.DataFrame,
-    excluded: pd.DataFrame,
-    table: pd.DataFrame | None,
-    model: AnchoringSetup,
-    is_grouped: bool,
-) -> Experiment:
-    _check_logarithms(rows, model, is_grouped)
-    # A fixed order makes every result, resamples included, independent of the file's order.
-    order = [name for name in (*CELL, "estimate", "participant") if name in rows]
-    rows = rows.sort_values(order, ignore_index=True)
-    rows["value"] = to_model(rows["estimate"], model.scale)
-    rows["cell"] = rows.groupby(CELL).ngroup().fillna(-1).astype(np.int64)
+def build_experiment(survey: Survey) -> Experiment:
+    """Raises `NoBeliefs` where the data do not give each item one."""
+    rows, model, table = survey.rows, survey.setup, survey.belief_table
     controls, anchored = rows[rows["cell"] < 0], rows[rows["cell"] >= 0]
     if table is not None:
         beliefs = belief_sources.from_table(table, anchored, model)
-    elif is_grouped:
+    elif survey.is_grouped:
         beliefs = belief_sources.from_control_groups(controls, anchored, model)
+    elif "low" in rows and controls.empty:
+        beliefs = belief_sources.from_stated_ranges(anchored, model.scale)
     else:
         beliefs = belief_sources.from_control_answers(controls, anchored, model.scale)
-    beliefs = _with_unit(beliefs.sort_index(), model)
-    return Experiment(model, rows, beliefs, table, excluded.reset_index(drop=True), is_grouped)
+    return Experiment(survey, _with_unit(beliefs.sort_index(), model))
 
 
 def _with_unit(beliefs: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
@@ -191,9 +139,7 @@ def _pooled_groups(rows: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
     cell = rows["cell"]
     size = rows["n"].where(rows["n"].notna().groupby(cell).transform("all"), 1.0)
     share = size / size.groupby(cell).transform("sum")
-    # In a normal sample the median varies √(π/2) times as much as the mean.
-    from_sd = np.sqrt(np.pi / 2) if model.summary == "median" else 1.0
-    errors = rows["se"].fillna(from_sd * rows["sd"] / np.sqrt(rows["n"]))
+    errors = standard_errors(rows, model.summary)
     estimate = (share * rows["estimate"]).groupby(cell).sum()
     se = np.sqrt(((share * errors) ** 2).groupby(cell).agg(pd.Series.sum, skipna=False))
     return pd.DataFrame(
@@ -203,3 +149,7 @@ def _pooled_groups(rows: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
             "se": se / estimate if model.scale == "log" else se,
         }
     )
+
+
+def load_experiment(estimates: Table, beliefs: Table | None, model: AnchoringSetup) -> Experiment:
+    return build_experiment(load_survey(estimates, beliefs, model))

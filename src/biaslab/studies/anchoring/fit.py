@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from biaslab.studies.anchoring.experiment import CELL, Experiment
+from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.anchoring.intervals import Bootstrap, bootstrap
 from biaslab.studies.anchoring.policy import Policy, by_proposal, policies_of, stopping_table
 from biaslab.studies.anchoring.scales import floats, to_item, to_model
 from biaslab.studies.anchoring.scores import skew
 from biaslab.studies.anchoring.search import Best, best_costs, best_proposals, pieces
+from biaslab.studies.anchoring.survey import CELL
 from biaslab.studies.anchoring.traces import trace_table
 from biaslab.studies.anchoring.verdict import verdicts
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
 from biaslab.arrays import Floats
 from biaslab.errors import InputError, place
@@ -39,3 +40,26 @@ def require_positive(table: pd.DataFrame, column: str, remedy: str = "Correct it
             f"{table['item'].iloc[first]!r}{others} has no logarithm. {remedy}, "
             "or set `scale: linear`."
         )
+
+
+def standard_errors(groups: pd.DataFrame, summary: str) -> "pd.Series[float]":
+    # In a normal sample the median varies √(π/2) times as much as the mean.
+    from_sd = np.sqrt(np.pi / 2) if summary == "median" else 1.0
+    return groups["se"].fillna(from_sd * groups["sd"] / np.sqrt(groups["n"]))
+
+
+def robust_sd(values: ArrayLike) -> float:
+    """From the quartiles, or from wider quantiles where most values are the same."""
+    for tail in (0.25, 0.1, 0.01):
+        low, high = np.quantile(floats(values), [tail, 1 - tail])
+        if high > low:
+            return float((high - low) / (-2 * ndtri(tail)))
+    return float(np.std(floats(values)))
+
+
+def tamed(values: ArrayLike, anchors: ArrayLike = ()) -> Floats:
+    """Wild values pulled in, to 3 interquartile ranges beyond the quartiles or to the anchors."""
+    low, high = np.quantile(floats(values), [0.25, 0.75])
+    reach = 3 * 1.349 * robust_sd(values)
+    ends = np.r_[low - reach, high + reach, floats(anchors)]
+    return np.clip(floats(values), ends.min(), ends.max())

@@ -97,6 +97,16 @@ class AnchoringFit(AnchoringData):
     )
 
 
+class AnchoringCovariates(AnchoringData):
+    effects: dict[str, str] = Field(
+        default={},
+        description="A formula for `anchoring`, `adjustment` or a model's parameter: `load * age`.",
+    )
+    people: TableFile | None = Field(
+        default=None, description="A row per participant, with covariates for `effects`."
+    )
+
+
 class AnchoringRivals(Models, AnchoringData):
     """What the comparison on cell summaries needs."""
 
@@ -109,7 +119,7 @@ class AnchoringDisplay(Models, AnchoringSetup, Provenance):
     """What the figures and the summary need to know."""
 
 
-class AnchoringStudy(AnchoringAnswers, AnchoringFit, AnchoringDisplay):
+class AnchoringStudy(AnchoringAnswers, AnchoringCovariates, AnchoringFit, AnchoringDisplay):
     """The cost of thinking in each condition of an anchoring experiment, against rival models."""
 
     kind: Literal["anchoring"] = Field(description="The kind of study.")

@@ -2,6 +2,7 @@
 
 from biaslab.studies.anchoring.settings import (
     AnchoringAnswers,
+    AnchoringCovariates,
     AnchoringData,
     AnchoringDisplay,
     AnchoringFit,
@@ -12,6 +13,21 @@ from biaslab.studies.step import Step, summary_step
 
 STUDY = AnchoringStudy
 STEPS = [
+    Step(
+        "measure_anchoring",
+        ".effect.analysis:measure_anchoring",
+        AnchoringFit,
+        tables=["anchoring_effect", "heterogeneity", "people_slopes", "reliability"],
+        seeded=True,
+        mem_mb=2000,
+    ),
+    Step(
+        "explain_anchoring",
+        ".effect.analysis:explain_anchoring",
+        AnchoringCovariates,
+        tables=["effects"],
+        mem_mb=2000,
+    ),
     Step(
         "simulate_chains",
         ".analysis:simulate_chains",

@@ -6,7 +6,7 @@ import pandas as pd
 
 from biaslab.errors import InputError
 from biaslab.settings.files import TableFile
-from biaslab.studies.anchoring.files import load_experiment
+from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.choices.files import load_task
 from biaslab.studies.design.settings import DesignStudy
 from biaslab.studies.recovery.settings import RecoverySimulation

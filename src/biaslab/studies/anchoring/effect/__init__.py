@@ -1,0 +1,1 @@
+"""Is there anchoring, and what changes it? These answers need no model and no beliefs."""

@@ -1,0 +1,138 @@
+"""A study's answers, checked and put on its scale. Nothing here needs a belief."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from biaslab.errors import InputError, listed
+from biaslab.studies.anchoring.outliers import far_from_cell, leave_out, out_of_bounds
+from biaslab.studies.anchoring.scales import require_positive, to_model
+from biaslab.studies.anchoring.settings import AnchoringSetup, Outliers
+from biaslab.tables.beliefs import read_beliefs
+from biaslab.tables.estimates import read_estimates
+from biaslab.tables.people import read_people
+from biaslab.tables.reader import Table
+
+CELL = ["condition", "item", "anchor"]
+COVARIATE = "covariate:"
+"""Starts the name of each covariate's column, which so cannot clash with ours."""
+FEWEST_PEOPLE = 5
+"""With fewer participants, each answer counts as a person: results are then about them alone."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    setup: AnchoringSetup
+    rows: pd.DataFrame
+    """The kept rows, sorted. `value` and `shown` are the estimate and the anchor on the scale."""
+    belief_table: pd.DataFrame | None
+    excluded: pd.DataFrame
+    is_grouped: bool
+    filtered: int
+    """Rows that the file's `where` passed over."""
+    notes: list[str]
+    """What the readers found odd."""
+
+
+def load_survey(
+    estimates: Table,
+    beliefs: Table | None,
+    setup: AnchoringSetup,
+    covariates: Collection[str] = (),
+    people: Table | None = None,
+) -> Survey:
+    names = [name for name in covariates if name not in ("condition", "item")]
+    about = None if people is None else read_people(people, names)
+    own = [name for name in names if about is None or name not in about]
+    answers = read_estimates(estimates, anchors=getattr(setup, "anchors", None), covariates=own)
+    table = None if beliefs is None else read_beliefs(beliefs, needs_spread=setup.belief_sd is None)
+    notes = [n for one in (answers.kept, table, about) if one is not None for n in _notes(one)]
+    kept = answers.kept.assign(**{COVARIATE + name: answers.kept[name] for name in own})
+    if about is not None:
+        kept = _joined(kept, about, [name for name in names if name not in own])
+    kept.attrs = {}
+    source = kept["source"].iloc[0]
+    if kept["anchor"].isna().all():
+        raise InputError(f"{source}: no row has an anchor. Fill in the `anchor` column.")
+    is_grouped = _is_grouped(kept)
+    if is_grouped and setup.outliers != Outliers():
+        raise InputError(f"{source}: its rows are groups, not single answers. Remove `outliers`.")
+    rows = kept.reindex(columns=list(dict.fromkeys([*kept.columns, "n", "sd", "se"])))
+    rows, outside = leave_out(rows, out_of_bounds(rows, setup.outliers))
+    rows, unused = _without_unused_controls(rows, has_table=table is not None)
+    gone = [answers.excluded, outside, unused]
+    if setup.outliers.max_z is not None:
+        _check_logarithms(rows, setup, is_grouped)
+        rows, wild = leave_out(rows, far_from_cell(rows, setup.outliers.max_z, setup.scale))
+        gone.append(wild)
+    if rows["anchor"].isna().all():
+        raise InputError(f"{source}: `outliers` leaves no anchored answer. Loosen its rules.")
+    excluded = pd.concat([part for part in gone if len(part)] or [outside]).sort_values("line")
+    rows, excluded = on_scale(rows, setup, is_grouped), excluded.reset_index(drop=True)
+    return Survey(setup, rows, table, excluded, is_grouped, answers.filtered, notes)
+
+
+def on_scale(rows: pd.DataFrame, setup: AnchoringSetup, is_grouped: bool) -> pd.DataFrame:
+    """With `value`, `shown`, and the numbers of each `row`, `person` and `cell` (−1: a control)."""
+    _check_logarithms(rows, setup, is_grouped)
+    # A fixed order makes every result, resamples included, independent of the file's order.
+    order = [name for name in (*CELL, "estimate", "participant") if name in rows]
+    rows = rows.sort_values(order, ignore_index=True)
+    named = "participant" in rows and rows["participant"].nunique() >= FEWEST_PEOPLE
+    return rows.assign(
+        value=to_model(rows["estimate"], setup.scale),
+        shown=to_model(rows["anchor"], setup.scale),
+        row=rows.index,
+        person=pd.factorize(rows["participant"], sort=True)[0] if named else rows.index,
+        cell=rows.groupby(CELL).ngroup().fillna(-1).astype(np.int64),
+    )
+
+
+def _notes(table: pd.DataFrame) -> list[str]:
+    return list(table.attrs.get("notes", ()))
+
+
+def _joined(rows: pd.DataFrame, people: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    if "participant" not in rows:
+        raise InputError(
+            f"{rows['source'].iloc[0]} has no `participant` column to match `people` by. Map it "
+            "under `columns`."
+        )
+    absent = rows["participant"][~rows["participant"].isin(people["participant"])]
+    if len(absent):
+        raise InputError(
+            f"{people['source'].iloc[0]} has no row for {listed(absent.unique())}. Add one each."
+        )
+    about = people.set_index("participant")[names].add_prefix(COVARIATE)
+    return rows.join(about, on="participant")
+
+
+def _is_grouped(rows: pd.DataFrame) -> bool:
+    """Rows are groups if they say so, or if each cell has one row and nobody is named."""
+    if "n" in rows and rows["n"].notna().any():
+        return bool((rows["n"] != 1).any())
+    if "participant" in rows:
+        return False
+    has_errors = any(name in rows and rows[name].notna().any() for name in ("sd", "se"))
+    return has_errors or not rows.duplicated(CELL).any()
+
+
+def _without_unused_controls(
+    rows: pd.DataFrame, has_table: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    is_control = rows["anchor"].isna().to_numpy()
+    is_asked = rows["item"].isin(rows["item"][~is_control].unique()).to_numpy()
+    faults = {
+        "no anchor, and beliefs come from a table": is_control & has_table,
+        "no anchored answer to this item": ~is_asked,
+    }
+    return leave_out(rows, faults)
+
+
+def _check_logarithms(rows: pd.DataFrame, setup: AnchoringSetup, is_grouped: bool) -> None:
+    if setup.scale == "log":
+        drop = "Leave such answers out with `outliers: {keep_above: 0}`"
+        require_positive(rows, "anchor")
+        require_positive(rows, "estimate", "Correct it" if is_grouped else drop)
