@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from biaslab.models.settings import Model
-from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.settings import ModelSettings
 from biaslab.studies.choices.simulation import simulate_choices
 from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
 
@@ -52,7 +52,7 @@ models:
 def simulated(people):
     rng = np.random.default_rng(0)
     priors = {"alpha": [3, 6, 12], "repeat": [0, 1, 2], "reward_bound": [0, 2, np.inf]}
-    hypotheses = Hypotheses(Model.model_validate(priors))
+    hypotheses = Hypotheses(ModelSettings.model_validate(priors))
     truth = np.repeat(rng.integers(hypotheses.grid.size, size=people), 2 * EPISODES_PER_BLOCK)
     horizons = np.tile([8, 16], len(truth) // 2)
     blocks = []

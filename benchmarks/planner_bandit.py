@@ -10,10 +10,12 @@ import time
 import numpy as np
 from scipy.sparse import csr_array
 
-from biaslab.planning.batch import agent_batch
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.planned import as_written
+from biaslab.models.settings import ModelSettings
 from biaslab.planning.planner import Planner
-from biaslab.planning.simulate import PlannedPolicy, simulate
 from biaslab.planning.walk import walk_choices
+from biaslab.studies.choices.simulation import act_out
 from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
 
 PEOPLE, EPISODES, PULLS = 450, 20, 15
@@ -25,24 +27,19 @@ HYPOTHESES_AT_ONCE = 1000
 
 def main():
     task = bernoulli_bandit(PULLS, arms=4)
-    grid = np.meshgrid(ALPHAS, REWARD_BOUNDS, UPDATE_BOUNDS, indexing="ij")
-    alpha, reward_bound, update_bound = (axis.ravel() for axis in grid)
-    agents = agent_batch(
-        task,
-        utility={"reward": 1},
-        alpha=alpha,
-        reward_bound=reward_bound,
-        update_bound=update_bound,
+    grid = Hypotheses(
+        ModelSettings(alpha=ALPHAS, reward_bound=REWARD_BOUNDS, update_bound=UPDATE_BOUNDS)
     )
+    agents = as_written(grid.model, task, grid.columns())
     clock = [time.process_time()]
 
     rng = np.random.default_rng(0)
     truth = np.repeat(rng.integers(len(agents), size=PEOPLE), EPISODES)
-    played = simulate(task, PlannedPolicy(task, agents, truth), len(truth), rng)
-    actions = np.array(task.actions)[played.action]
+    played = act_out(grid, task, truth, rng)
+    actions = np.asarray(played.columns["action"])
     clock.append(time.process_time())
 
-    walk = walk_choices(task, played.episode, actions, played.outcome)
+    walk = walk_choices(task, played.episode, actions, played.columns["reward"])
     options, column = np.unique(walk.chosen, return_inverse=True)
     counts = csr_array((np.ones(len(column)), (played.episode // EPISODES, column)))
     planner = Planner(walk.situations, options)

@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from biaslab.inference.posterior import log_sum_exp
-from biaslab.models.anchoring.built_in import BUILT_IN
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.planned import agents
 from biaslab.running.documents import read_document
 from biaslab.studies.choices.files import load_tasks
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import ChoicesStudy
 from biaslab.studies.choices.summary import TELLING_FACTOR
-from biaslab.studies.choices.trials import follow
 from biaslab.tables.choices import read_choices
+from biaslab.tasks.common.observed import follow
 
 # Each narrows the config's priors to these ranges.
 PRIORS = {
@@ -34,10 +34,7 @@ def fitted(study):
     trials = follow(read_choices(study.choices), load_tasks(study, {}))
     print(f"{len(trials.people)} people, {len(trials):,} choices")
     models = {name: Hypotheses(model) for name, model in study.whole_models().items()}
-    return {
-        name: (model, log_likelihoods(BUILT_IN[model], trials, study))
-        for name, model in models.items()
-    }
+    return {name: (model, log_likelihoods(model, trials, study)) for name, model in models.items()}
 
 
 def evidence(model, log_likelihood, ranges):
@@ -76,7 +73,9 @@ def show_bounds(study):
     alphas, tasks = model.column("alpha")[chosen], load_tasks(study, {})
     print("alpha", *(f"{alpha:.3g}" for alpha in np.unique(alphas)))
     for condition, horizon in itertools.product(("neutral", "plentiful"), (8, 16)):
-        bounds = model.agents(tasks.of(condition).with_horizon(horizon), chosen).reward_bound
+        bounds = agents(
+            model.model, tasks.of(condition).with_horizon(horizon), model.columns(chosen)
+        ).reward_bound
         print(condition, horizon, [int(bounds[alphas == a].max()) for a in np.unique(alphas)])
 
 

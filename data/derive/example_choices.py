@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pandas as pd
 
-from biaslab.models.settings import Model
-from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.settings import ModelSettings
 from biaslab.studies.choices.simulation import simulate_choices
 from biaslab.tasks.procrastination import procrastination
 
@@ -20,7 +20,7 @@ AGENT = {"utility": {"reward": 4, "work_cost": -1, "wait_cost": -0.1}, "alpha": 
 def main():
     rng, rows = np.random.default_rng(0), []
     for student, beta in enumerate(BETAS, start=1):
-        agent = Hypotheses(Model.model_validate(AGENT | {"beta": beta}))
+        agent = Hypotheses(ModelSettings.model_validate(AGENT | {"beta": beta}))
         for assignment, deadline in enumerate(DEADLINES * ROUNDS, start=1):
             days = simulate_choices(agent, procrastination(deadline), np.zeros(1, int), rng)
             worked = days.loc[days["action"] == "work", "step"].tolist()

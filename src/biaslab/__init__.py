@@ -3,6 +3,7 @@
 The names here are public and kept for good. Every subpackage is private.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
         Agent,
         AnchoringModel,
         InputError,
+        Model,
+        Task,
         action_probabilities,
         analyse,
         bernoulli_bandit,
@@ -29,6 +32,8 @@ __all__ = [
     "Agent",
     "AnchoringModel",
     "InputError",
+    "Model",
+    "Task",
     "action_probabilities",
     "analyse",
     "bernoulli_bandit",
@@ -43,14 +48,19 @@ __all__ = [
     "simulate",
 ]
 
+# The Snakefile runs a user's file to check its classes, and must not wait for pandas.
+_LIGHT = {
+    "AnchoringModel": "biaslab.models.anchoring.base",
+    "Model": "biaslab.models.base",
+    "Task": "biaslab.tasks.common.base",
+}
+
 if not TYPE_CHECKING:
     # Loaded on first use, so that the command line and each job import only what they need.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'biaslab' has no attribute {name!r}")
-        from biaslab import api
-
-        return getattr(api, name)
+        return getattr(import_module(_LIGHT.get(name, "biaslab.api")), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

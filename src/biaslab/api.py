@@ -12,6 +12,7 @@ from pydantic import Field
 from biaslab.cli import workflow_root
 from biaslab.errors import InputError as InputError
 from biaslab.models.anchoring.base import AnchoringModel as AnchoringModel
+from biaslab.models.base import Model as Model
 from biaslab.planning.agent import Agent as Agent
 from biaslab.planning.single import action_probabilities as action_probabilities
 from biaslab.running.load import load_study
@@ -28,6 +29,7 @@ from biaslab.studies.tradeoff.settings import Chain
 from biaslab.studies.tradeoff.traces import trace_table
 from biaslab.tables.task import read_task as read_task
 from biaslab.tasks.bernoulli_bandit import bernoulli_bandit as bernoulli_bandit
+from biaslab.tasks.common.base import Task as Task
 from biaslab.tasks.gridworld import gridworld as gridworld
 from biaslab.tasks.prize_bandit import prize_bandit as prize_bandit
 from biaslab.tasks.procrastination import procrastination as procrastination

@@ -8,10 +8,10 @@ from support.fitting import frame, trials
 
 import biaslab
 from biaslab.errors import InputError
+from biaslab.models.hypotheses import Hypotheses
 from biaslab.settings.messages import validated
 from biaslab.studies.choices.files import load_trials
 from biaslab.studies.choices.fit import fit_model
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.settings import ChoicesStudy, ModelFit, file_stem
 
 STUDY = yaml.safe_load("""
@@ -33,7 +33,7 @@ def study(changes):
     ("changes", "key", "remedy"),
     [
         ("task: {name: procrastinate}", "task.name", "Did you mean 'procrastination'"),
-        ("task: procrastination", "task", "needs `name` or `table`"),
+        ("task: {deadline: 3}", "task", "needs `name` or `table`"),
         ("task: {name: procrastination, horizon: 4}", "task.horizon", "unknown key"),
         ("task: {name: procrastination, deadline: -1}", "task.deadline", "0 or more"),
         ("task: {table: t.csv, horizon: 3}", "task.start", "required"),
@@ -43,7 +43,7 @@ def study(changes):
         ("actions: {wrk: go}", "actions.wrk", "Did you mean 'work'"),
         ("actions: {work: go, wait: go}", "actions.wait", "also means 'work'"),
         ("priors: {utility: {rewrd: 1}, alpha: 1}", "priors.utility.rewrd", "mean 'reward'"),
-        ("priors: {utility: {reward: 1}}", "models.m.alpha", "needs a prior"),
+        ("priors: {utility: {reward: 1}, alpha: {normal: [1, 1]}}", "priors.alpha", "`log_normal`"),
         ("priors: {alpha: 1}", "models.m.utility", "wants nothing"),
         ("models: {}", "models", "at least 1"),
         ("models: {m: {utility: {late_cost: -1}}}", "models.m.utility.late_cost", "late_days"),
@@ -55,7 +55,7 @@ def study(changes):
         ("models: {m: {beta: {same_as: dleta}}}", "models.m.beta", "Did you mean 'delta'"),
         ("models: {m: {beta: {same_as: delta}, delta: {same_as: beta}}}", "models.m.beta", "each"),
         ("models: {m: {learning_rate: 0.5}}", "models.m.learning_rate", "no such parameter"),
-        ("models: {m: {rule: delta_rule}}", "models.m.learning_rate", "needs a prior"),
+        ("models: {m: {reward_bound: {uniform: [0, 5]}}}", "models.m.reward_bound", "List them"),
         ("models: {m: {rule: wsls}}", "models.m.rule", "win_stay_lose_shift"),
         (PRIZES + ", models: {m: {belief: {champane: 1}}}", "models.m.belief", "'champagne'"),
         (PRIZES + ", models: {m: {belief: {nothing: 0}}}", "models.m.belief", "every world"),

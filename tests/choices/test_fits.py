@@ -10,15 +10,14 @@ from pytest import approx
 from support.fitting import fit, frame, hypotheses, quantity, trials
 
 import biaslab
-from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.choices import scoring
 from biaslab.studies.choices.fit import Fit, fit_model
 from biaslab.studies.choices.parameters import parameter_table
 from biaslab.studies.choices.results import comparison_table, held_out_table, series_table
 from biaslab.studies.choices.settings import Fitting, Limits
 from biaslab.studies.choices.trends import trend_table
-from biaslab.studies.choices.trials import Tasks
 from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.common.observed import Tasks
 from biaslab.tasks.prize_bandit import prize_bandit
 from biaslab.tasks.procrastination import procrastination
 
@@ -128,10 +127,8 @@ def test_a_thinner_series_has_some_of_the_same_rows(enumerated, every, rows):
 )
 def test_splitting_people_over_jobs_changes_no_digit(priors):
     everyone, model = trials(TASKS, bandit_choices(17, 12)), hypotheses(**priors)
-    whole = fit_model(BUILT_IN[model], everyone, Fitting())
-    parts = [
-        fit_model(BUILT_IN[model], everyone, Fitting(), everyone.share(at, 5)) for at in range(5)
-    ]
+    whole = fit_model(model, everyone, Fitting())
+    parts = [fit_model(model, everyone, Fitting(), everyone.share(at, 5)) for at in range(5)]
     for name, values in vars(Fit.joined(parts)).items():
         np.testing.assert_array_equal(values, vars(whole)[name], err_msg=name)
 
@@ -148,7 +145,11 @@ def test_a_bound_that_may_be_infinite_is_reported_in_three_parts():
 
 def test_only_present_bias_and_bounds_that_matter_count_as_biases():
     def share(**priors):
-        return hypotheses(alpha=1, **priors).is_biased(horizon=5).mean()
+        return (
+            hypotheses(alpha=1, **priors)
+            .is_biased(trials(bernoulli_bandit(5), frame("action arm0")))
+            .mean()
+        )
 
     assert share(delta=[0.5, 1]) == 0
     assert share(beta=[0.5, 1]) == 0.5
@@ -212,7 +213,7 @@ def test_an_impossible_person_gets_zero_and_leaves_the_others_alone():
     assert quantity(fits["open"], "belief_champagne")[[0, 3]] == approx([0.375, 0.75])
 
     gloomy = fits["gloomy"]
-    estimates = parameter_table(models["gloomy"], gloomy.people, gloomy.log_likelihood, 0.95)
+    estimates = parameter_table(gloomy.posteriors(models["gloomy"]), gloomy.people, 0.95)
     assert estimates["mean"].isna().tolist() == [True, False]
     last = trend_table(series_table(fits, models)).query("step == 3 and quantity == 'chocolate'")
     assert last["participants"].tolist() == [1, 2]
@@ -223,8 +224,8 @@ def test_parameters_are_flagged_when_unmoved_at_an_edge_or_coarse():
     def flags(day, **priors):
         model = hypotheses(rule="constant_chance", **priors)
         choices = frame(f"deadline,day,count 9,{day},200")
-        fitted = fit_model(BUILT_IN[model], trials(procrastination(), choices), Fitting())
-        row = parameter_table(model, fitted.people, fitted.log_likelihood, 0.95).iloc[0]
+        fitted = fit_model(model, trials(procrastination(), choices), Fitting())
+        row = parameter_table(fitted.posteriors(model), fitted.people, 0.95).iloc[0]
         return {flag for flag in ("barely_moved", "at_edge", "too_coarse") if row[flag]}
 
     assert flags(3, work_chance={"from": 0.1, "to": 0.4, "count": 61}) == set()
@@ -245,7 +246,7 @@ def test_a_long_fit_reports_its_progress():
     calls = []
     model = hypotheses(alpha={"from": 1, "to": 9, "count": 2000})
     everyone = trials(TASKS, bandit_choices(20, 10))
-    fit_model(BUILT_IN[model], everyone, Fitting(), progress=lambda *call: calls.append(call))
+    fit_model(model, everyone, Fitting(), progress=lambda *call: calls.append(call))
     assert len(calls) > 1
     assert calls[-1] == (2000, 2000)
 

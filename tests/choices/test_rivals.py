@@ -8,7 +8,6 @@ from pytest import approx
 from support.fitting import fit, frame, hypotheses, quantity, trials
 
 from biaslab.errors import InputError
-from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import Limits
 from biaslab.studies.choices.simulation import simulate_choices
@@ -81,7 +80,7 @@ def test_simulated_choices_follow_the_likelihood(task, priors):
     truth = np.arange(count) % 2
     choices = simulate_choices(model, task, truth, rng)
     table = log_likelihoods(
-        BUILT_IN[model], trials(task, choices.assign(participant=choices["episode"])), Limits()
+        model, trials(task, choices.assign(participant=choices["episode"])), Limits()
     )
     for own in (0, 1):
         rows = table[truth == own]
@@ -100,7 +99,7 @@ def test_simulated_habits_have_their_stated_size():
 
 
 def test_a_rule_that_needs_rewards_cannot_be_simulated_without_them():
-    with pytest.raises(InputError, match="needs rewards"):
+    with pytest.raises(InputError, match="reads 'reward', which this task does not simulate"):
         simulate_choices(
             hypotheses(rule="win_stay_lose_shift"),
             procrastination(2),

@@ -8,14 +8,13 @@ from support.workflow import ROOT
 from biaslab.inference.posterior import update
 from biaslab.inference.selection import protected_exceedance
 from biaslab.models.anchoring.built_in import BUILT_IN
+from biaslab.models.hypotheses import Hypotheses
 from biaslab.studies.anchoring.answers.hierarchy import fit_model
 from biaslab.studies.anchoring.answers.people import Sample
 from biaslab.studies.anchoring.answers.priors import grid_of
 from biaslab.studies.choices.files import load_tasks
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import ChoicesDesign
-from biaslab.studies.choices.trials import follow
 from biaslab.studies.recovery import scores
 from biaslab.studies.recovery.power import power_table, sample_size_table
 from biaslab.studies.recovery.trials import LIKELIHOOD
@@ -23,6 +22,7 @@ from biaslab.studies.simulated import agents, chains
 from biaslab.studies.simulated.groups import stated_groups
 from biaslab.studies.simulated.loading import load_simulator
 from biaslab.tables.choices import read_choices
+from biaslab.tasks.common.observed import follow
 
 ANCHORING = {"distances": [-3, 3], "people": 6, "simulations": 300}
 
@@ -89,7 +89,7 @@ def test_the_shipped_commitment_design_can_be_fitted_as_real_choices():
     task = {"table": str(ROOT / "data/designs/commitment.csv"), "start": "offer", "horizon": 5}
     tasks = {"book": {"start": "book"}, "offer": {"episodes": 2}}
     simulator = load_simulator(recovery(task=task, tasks=tasks))
-    played = simulator.play("impatient", np.arange(8), np.random.default_rng(0))
+    played = simulator.play("impatient", (np.arange(8), np.empty((8, 0))), np.random.default_rng(0))
     table = pd.concat(
         one.table.assign(condition=name) for name, one in zip(tasks, played, strict=True)
     )
@@ -102,7 +102,7 @@ def test_the_shipped_commitment_design_can_be_fitted_as_real_choices():
     columns = ["participant", "condition", "episode", "step", "action"]
     trials = follow(read_choices(table[columns].reset_index(drop=True)), load_tasks(real, {}))
     fitted = log_likelihoods(Hypotheses(real.whole_models()["impatient"]), trials, real)
-    assert simulator.log_likelihood(BUILT_IN["impatient"], played) == pytest.approx(fitted)
+    assert simulator.fit("impatient", played, None).log_likelihood == pytest.approx(fitted)
 
 
 def test_results_do_not_depend_on_the_jobs(monkeypatch):

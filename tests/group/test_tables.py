@@ -5,18 +5,18 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from biaslab.models.settings import Model
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.settings import ModelSettings
 from biaslab.studies.choices.fit import fit_model
 from biaslab.studies.choices.group.behaviour import Behaviour
 from biaslab.studies.choices.group.measures import shares
 from biaslab.studies.choices.group.models import pair_table, selection_table
 from biaslab.studies.choices.group.populations import population_tables
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.settings import Fitting
 from biaslab.studies.choices.simulation import simulate_choices
-from biaslab.studies.choices.trials import Tasks, follow
 from biaslab.tables.choices import read_choices
 from biaslab.tasks.bernoulli_bandit import bernoulli_bandit
+from biaslab.tasks.common.observed import Tasks, follow
 from biaslab.tasks.procrastination import procrastination
 
 BANDIT = bernoulli_bandit(6)
@@ -24,7 +24,7 @@ CHANCES = np.linspace(0.05, 0.95, 10)
 
 
 def model(**priors):
-    return Hypotheses(Model.model_validate(priors))
+    return Hypotheses(ModelSettings.model_validate(priors))
 
 
 STAYER = model(rule="win_stay_lose_shift", win_stay=CHANCES.tolist(), lose_shift=0.5)
@@ -110,7 +110,7 @@ def test_a_parameter_that_changes_nothing_is_called_undetermined():
 
 def beside(hypotheses, trials):
     fit, rng = fit_model(hypotheses, trials, Fitting()), np.random.default_rng(4)
-    table = Behaviour(trials, 0.95).beside("m", hypotheses, fit, 8000, rng, 10**6)
+    table = Behaviour(trials, 0.95).beside("m", fit.posteriors(hypotheses), 8000, rng, 10**6)
     return table.set_index(["measure", "step"])
 
 

@@ -6,11 +6,12 @@ import pytest
 
 import biaslab
 from biaslab.errors import InputError
-from biaslab.models.settings import Model
+from biaslab.models import planned
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.settings import ModelSettings
 from biaslab.planning.batch import batch_of
 from biaslab.planning.look_ahead import best_bounds, utility_by_bound
 from biaslab.settings.messages import validated
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.play import simulate
 from biaslab.studies.choices.settings import ChoicesDesign
 from biaslab.studies.choices.simulation import simulate_choices
@@ -48,7 +49,9 @@ def test_utility_by_bound_is_the_sum_over_histories():
 def test_prize_bandit_on_paper():
     # Five pulls pay four times. Bound 0 tosses coins: 4·(8 + 6)/2. Bound 1 keeps to chocolate:
     # 4·8. Bound 2 tries the other arm, since 6 + 11.6 > 16, and so earns 6 + 3·11.6.
-    table = look_ahead_table(biaslab.prize_bandit(5), Model(utility=PRIZES, alpha=1000), 10**6)
+    table = look_ahead_table(
+        biaslab.prize_bandit(5), ModelSettings(utility=PRIZES, alpha=1000), 10**6
+    )
     assert table["expected_utility"].tolist() == pytest.approx([28, 32, 40.8, 40.8, 40.8])
     best = optimal_bounds(table, [1e-6, 6.39, 6.4, 6.41])
     assert best["reward_bound"].tolist() == [2, 2, 0, 0]
@@ -60,8 +63,8 @@ def test_rounding_does_not_break_a_tie():
 
 
 def test_the_agent_judges_bounds_by_its_own_belief():
-    model = Model(utility=PRIZES, alpha=1000, belief={"nothing": 1}, planning_cost=0.01)
-    agents = Hypotheses(model).agents(biaslab.prize_bandit(5), np.array([0]))
+    model = ModelSettings(utility=PRIZES, alpha=1000, belief={"nothing": 1}, planning_cost=0.01)
+    agents = planned.agents(model, biaslab.prize_bandit(5), Hypotheses(model).columns())
     assert agents.reward_bound.tolist() == [1]
 
 
@@ -75,7 +78,7 @@ def test_each_horizon_of_a_fit_gets_its_own_bound():
 
 
 def test_each_horizon_of_a_simulation_gets_its_own_bound():
-    model = Hypotheses(Model(utility=PRIZES, alpha=1000, planning_cost=3))
+    model = Hypotheses(ModelSettings(utility=PRIZES, alpha=1000, planning_cost=3))
     chosen, horizons = np.zeros(400, dtype=int), np.tile([3, 5], 200)
     rng = np.random.default_rng(0)
     table = simulate_choices(model, biaslab.prize_bandit(9), chosen, rng, horizons=horizons)

@@ -6,18 +6,17 @@ import pytest
 from support.workflow import ROOT
 
 import biaslab
-from biaslab.models.settings import Model
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.settings import ModelSettings
 from biaslab.running.load import load_project
 from biaslab.studies.choices.fit import fit_model
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.myopia.tables import bound_table, exploration_table
-from biaslab.studies.choices.shown import shown_posteriors
 from biaslab.studies.choices.simulated import casts, choices_table
-from biaslab.studies.choices.trials import Tasks, follow
 from biaslab.studies.choices.walks import paths
 from biaslab.studies.choices.walks.explanations import explanation_table
 from biaslab.studies.choices.walks.summary import paths_section
 from biaslab.tables.choices import read_choices
+from biaslab.tasks.common.observed import Tasks, follow
 
 
 class Played:
@@ -36,7 +35,8 @@ class Played:
         return hypotheses, fit_model(hypotheses, self.trials, self.study)
 
     def explanations(self, model, participant):
-        table = explanation_table(model, *self.fit(model), self.task, self.task.horizon)
+        hypotheses, fit = self.fit(model)
+        table = explanation_table(model, fit.posteriors(hypotheses), self.task, self.trials)
         return table[table["participant"] == participant]
 
 
@@ -96,7 +96,7 @@ def test_shares_of_a_users_own_paths():
 
 def test_the_bounds_are_told_apart():
     hypotheses, fit = Played("bandit_myopia").fit("agent")
-    joint = bound_table(hypotheses, shown_posteriors(hypotheses, fit))
+    joint = bound_table(hypotheses, fit.posteriors(hypotheses).shown(fit.people))
     for kind in (
         "participant == 'reward_myopic' and reward_bound <= 3",
         "participant == 'update_myopic' and reward_bound > 3 and update_bound == 1",
@@ -108,7 +108,7 @@ def test_the_bounds_are_told_apart():
 def test_exploration_on_paper():
     # Keeping the first arm is worth 0.6 a pull. A new arm pays 0.5 now, and after one outcome
     # the better of the two is worth (2/3 + 0.6)/2 on every later pull.
-    hypotheses = Hypotheses(Model(alpha=1e4, update_bound=1, reward_bound=[1, np.inf]))
+    hypotheses = Hypotheses(ModelSettings(alpha=1e4, update_bound=1, reward_bound=[1, np.inf]))
     posteriors = {"short": np.array([1.0, 0.0]), "long": np.array([0.0, 1.0])}
     table = exploration_table(hypotheses, posteriors, biaslab.bernoulli_bandit(9), 9, 10**6)
     assert table["probability"].tolist() == pytest.approx([0] * 6 + [0, 0, 0, 0.5, 1, 1], abs=1e-9)

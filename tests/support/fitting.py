@@ -4,12 +4,12 @@ import io
 
 import pandas as pd
 
-from biaslab.models.settings import Model
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.settings import ModelSettings
 from biaslab.studies.choices.fit import fit_model
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.settings import Fitting
-from biaslab.studies.choices.trials import Tasks, follow
 from biaslab.tables.choices import read_choices
+from biaslab.tasks.common.observed import Tasks, follow
 
 
 def frame(text):
@@ -17,7 +17,7 @@ def frame(text):
 
 
 def hypotheses(**priors):
-    return Hypotheses(Model.model_validate(priors))
+    return Hypotheses(ModelSettings.model_validate(priors))
 
 
 def trials(task, choices, actions=None):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biaslab.planning.table import table_task
+from biaslab.tasks.common.transitions import table_task
 
 
 class Row(NamedTuple):

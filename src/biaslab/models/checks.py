@@ -2,90 +2,85 @@
 
 import math
 
-from pydantic import ValidationError
-
 from biaslab.errors import listed, suggest
-from biaslab.models.settings import DEFAULTS, PLANNER_ONLY, Model, Priors
-from biaslab.planning.task import Task
-from biaslab.tasks.bernoulli_bandit import BernoulliBandit
+from biaslab.models.base import Fault
+from biaslab.models.settings import ModelSettings, known_labels
+from biaslab.settings.priors import Prior
+from biaslab.tasks.common.base import Task
 
-Fault = tuple[str, str]
 _QUANTITIES = (
-    "log_evidence",
-    "model_probability",
-    "p_biased",
-    "p_reward_bound_finite",
-    "p_update_bound_finite",
-    "reward_bound_if_finite",
-    "update_bound_if_finite",
-    "work_last_minute",
+    *("log_evidence", "model_probability", "p_biased", "work_last_minute"),
+    *("p_reward_bound_finite", "p_update_bound_finite"),
+    *("reward_bound_if_finite", "update_bound_if_finite"),
 )
 
 
-def find_fault(model: Model) -> Fault | None:
+def find_fault(model: ModelSettings) -> Fault | None:
     """The first fault that the model has in any task."""
-    own = DEFAULTS[model.rule]
-    for name in Priors.model_fields:
-        is_used = name in own or (name in PLANNER_ONLY and model.rule == "planner")
-        if getattr(model, name) and not is_used:
-            return name, f"the rule {model.rule!r} has no such parameter. Use {listed(own)}."
-        if name in own and own[name] is None and getattr(model, name) is None:
-            return name, f"the rule {model.rule!r} needs a prior for this. Add one."
-    for feature in model.utility:
-        if feature in Priors.model_fields or feature in _QUANTITIES:
-            return f"utility.{feature}", (
-                "this names a parameter or a result, so it cannot name a feature. "
-                "Move it out of `utility`, or rename the feature."
-            )
-    if model.belief and model.belief.same_as:
-        return "belief", "a belief cannot be tied to a number. Give a weight per world."
-    for name, prior in model.numeric_priors().items():
-        if prior.same_as is not None and (message := _tie_fault(model, name)):
-            return model.key_of(name), message
-    if _departs(model, "planning_cost", 0) and _departs(model, "reward_bound", math.inf):
-        return "planning_cost", (
-            "an agent with this cost chooses its own `reward_bound`. Keep one of the two, or "
-            "switch a shared one off with `planning_cost: 0` or `reward_bound: .inf`."
+    priors = model.numeric_priors()
+    own = [name for name in priors if name not in model.utility]
+    structured = [] if model.plans else [k for k in ("utility", "belief") if getattr(model, k)]
+    for name in (*model.stated(), *structured):
+        if name in known_labels() or name in structured:
+            hint = f"the rule {model.rule.name!r} has no such parameter. Use {listed(own)}."
+        else:
+            hint = f"unknown key. {suggest(name, [*own, *ModelSettings.model_fields])}"
+        if name not in priors or (name in model.utility and name not in known_labels()):
+            return name, hint
+    reserved = {*ModelSettings.model_fields, *_QUANTITIES}
+    for feature in model.utility.keys() & {*reserved, *model.model.priors, "repeat", "lapse"}:
+        return f"utility.{feature}", (
+            "this names a parameter or a result, so it cannot name a feature. "
+            "Move it out of `utility`, or rename the feature."
         )
-    return None
+    for name in model.model.priors.keys() & reserved - {"sophisticated"}:
+        return "rule", f"biaslab keeps the name {name!r} for itself. Rename that parameter."
+    if model.belief and not model.belief.values:
+        return (
+            "belief",
+            "a belief cannot be tied to a number, or be continuous. Give a weight per world.",
+        )
+    for name in priors:
+        if message := _prior_fault(model, name):
+            return model.key_of(name), message
+    return model.model._fault(model)
 
 
-def _departs(model: Model, name: str, default: float) -> bool:
-    prior = getattr(model, name)
-    return prior is not None and prior.values != (default,)
+def find_task_fault(model: ModelSettings, task: Task) -> Fault | None:
+    """The first way in which the model does not suit this task."""
+    return model.model._task_fault(model, task)
 
 
-def _tie_fault(model: Model, name: str) -> str | None:
+def _prior_fault(model: ModelSettings, name: str) -> str | None:
     try:
         leader = model.leader(name)
     except ValueError as error:
         return str(error)
-    prior = {name: list(model.numeric_priors()[leader].values)}
-    try:
-        Priors.model_validate({"utility": prior} if name in model.utility else prior)
-    except ValidationError:
+    message = _range_fault(model, name, model.numeric_priors()[leader])
+    if message and leader != name:
         return f"{leader!r} takes values that {name!r} cannot. Give it a prior of its own."
-    return None
+    return message
 
 
-def find_task_fault(model: Model, task: Task) -> Fault | None:
-    """The first way in which the model does not suit this task."""
-    if model.rule == "constant_chance" and "work" not in task.actions:
-        return "rule", "this rule needs a task with the action 'work'. Use `random` instead."
-    if model.rule != "planner":
-        return None
-    if not model.utility and not isinstance(task, BernoulliBandit):
-        return "utility", f"the agent wants nothing. Give a weight to {listed(task.features)}."
-    for feature in model.utility:
-        if feature not in task.features:
-            hint = suggest(feature, task.features)
-            if feature == "late_cost" and "work_cost" in task.features:
-                hint = "Give the task `late_days`, or remove this."
-            return f"utility.{feature}", f"the task has no such feature. {hint}"
-        if feature.removeprefix("belief_") in set(task.worlds) - {feature}:
-            return f"utility.{feature}", "this names the belief in a world. Rename the feature."
-    for belief in model.belief.values if model.belief else ():
-        for world in belief:
-            if world not in task.worlds:
-                return "belief", f"the task has no world {world!r}. {suggest(world, task.worlds)}"
+def _range_fault(model: ModelSettings, name: str, prior: Prior[float]) -> str | None:
+    low, high = model.limits(name)
+    is_whole = name in model.model._whole or name == "sophisticated"
+    if prior.family and is_whole:
+        return "this takes only separate values. List them."
+    if prior.family and not low <= prior.reach[0] <= prior.reach[1] <= high:
+        family = (
+            "log_normal" if high == math.inf else "logit_normal" if (low, high) == (0, 1) else ""
+        )
+        return (
+            f"this prior reaches beyond {low:g} to {high:g}, which is all that {name} can be. "
+            f"Use {f'`{family}`, or ' if family else ''}`uniform` within that range."
+        )
+    for value in prior.values:
+        if math.isnan(value) or (math.isinf(value) and not is_whole):
+            return f"{value:g} is not allowed here. Use a finite number."
+        if not low <= value <= high:
+            remedy = f"{low:g} or more" if value < low else f"at most {high:g}"
+            return f"{value:g} is out of range. Use {remedy}."
+        if is_whole and value != math.inf and value % 1:
+            return f"{value:g} is not a number of steps. Use a whole number or .inf."
     return None

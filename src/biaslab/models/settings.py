@@ -1,54 +1,36 @@
-"""A model of choice: a rule of behaviour, and a prior over each of its parameters."""
+"""A model's block of the config: a rule of choice, and a prior over each of its parameters."""
 
 import math
+from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, ConfigDict, Field, GetJsonSchemaHandler, model_validator
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
 
-from biaslab.errors import listed, suggest
-from biaslab.settings.base import (
-    NOT_YES_NO,
-    Finite,
-    NonNegative,
-    Probability,
-    Settings,
-)
+from biaslab.errors import InputError, listed, suggest
+from biaslab.models.base import Model
+from biaslab.settings.base import NOT_YES_NO, Finite, NonNegative, Settings, fault_at
+from biaslab.settings.discovery import built_in
+from biaslab.settings.messages import validated
+from biaslab.settings.outside import ClassRef
 from biaslab.settings.priors import Prior
+from biaslab.tasks.common.settings import first_paragraph
 
-Rule = Literal["planner", "random", "win_stay_lose_shift", "delta_rule", "constant_chance"]
-
-HABITS: dict[str, float | None] = {"repeat": 0.0, "lapse": 0.0}
-"""The parameters that every rule has. They act on its choice probabilities afterwards."""
-
-DEFAULTS: dict[Rule, dict[str, float | None]] = {
-    "planner": {
-        "alpha": None,
-        "discount": 0.0,
-        "beta": 1.0,
-        "delta": 1.0,
-        "sophisticated": 0.0,
-        "planning_cost": 0.0,
-        "reward_bound": math.inf,
-        "update_bound": math.inf,
-        **HABITS,
-    },
-    "random": {**HABITS},
-    "win_stay_lose_shift": {"win_stay": 1.0, "lose_shift": 1.0, **HABITS},
-    "delta_rule": {"alpha": None, "learning_rate": None, "initial_value": 0.5, **HABITS},
-    "constant_chance": {"work_chance": None, **HABITS},
-}
-"""Each rule's numeric parameters. One whose default is None needs a prior."""
-
-PLANNER_ONLY = ("utility", "belief")
-REWARD_RULES = ("win_stay_lose_shift", "delta_rule")
-"""The rules that react to what each action paid."""
+HABITS = {"repeat": (-100.0, 100.0), "lapse": (0.0, 1.0)}
+"""The parameters that every rule has, with their limits. They act after it, and default to 0."""
+_HABIT_LABELS = {"repeat": "Tendency to repeat (log odds)", "lapse": "Lapse rate"}
 
 
-def _whole_or_infinite(bound: float) -> float:
-    if bound != math.inf and not bound.is_integer():
-        raise ValueError(f"{bound:g} is not a number of steps. Use a whole number or .inf.")
-    return bound
+def rules() -> dict[str, type[Model]]:
+    return built_in("biaslab.models.choices", Model)
+
+
+def known_labels() -> dict[str, str]:
+    """What each parameter of a built-in rule is called."""
+    named = {name: r.labels.get(name, name) for r in rules().values() for name in r.priors}
+    return named | _HABIT_LABELS
 
 
 def _as_shares(belief: dict[str, float]) -> dict[str, float]:
@@ -60,98 +42,148 @@ def _as_shares(belief: dict[str, float]) -> dict[str, float]:
     return {world: weight / total for world, weight in sorted(belief.items()) if weight > 0}
 
 
-RewardBound = Annotated[float, Field(ge=0), NOT_YES_NO, AfterValidator(_whole_or_infinite)]
-UpdateBound = Annotated[float, Field(ge=1), NOT_YES_NO, AfterValidator(_whole_or_infinite)]
-LogOdds = Annotated[float, Field(ge=-100, le=100), NOT_YES_NO]
 Belief = Annotated[dict[str, NonNegative], AfterValidator(_as_shares)]
+NumberPrior = Prior[Annotated[float, NOT_YES_NO]]
 
 
 class BeliefPrior(Prior[Belief]):
     mappings_are_values = True
 
 
-@cache
-def _fixed_at(value: float | None) -> Prior[float]:
-    return Prior[float].model_validate(value)
-
-
 class Priors(Settings):
-    """Independent priors. A model takes those that its rule has a parameter for."""
+    """Independent priors, by parameter. A model takes those that its rule has a parameter for."""
+
+    model_config: ClassVar[ConfigDict] = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, NumberPrior | None] = Field(init=False)
 
     utility: dict[str, Prior[Finite]] = Field(
         default={}, description="A weight per feature of the task. A feature left out weighs 0."
-    )
-    alpha: Prior[NonNegative] | None = Field(
-        default=None, description="Softmax precision: 0 is random, and larger is less noisy."
     )
     belief: BeliefPrior | None = Field(
         default=None,
         description="A weight per world, or a list of such. Default: the task's own, else uniform.",
     )
-    discount: Prior[NonNegative] | None = Field(
-        default=None, description="Hyperbolic discount rate k. Default 0."
-    )
-    beta: Prior[Probability] | None = Field(
-        default=None, description="Present bias: the weight of all that is not now. Default 1."
-    )
-    delta: Prior[Probability] | None = Field(
-        default=None, description="Exponential discount factor per step. Default 1."
-    )
     sophisticated: Prior[bool] | None = Field(
         default=None, description="Whether the agent foresees its later choices. Default false."
     )
-    reward_bound: Prior[RewardBound] | None = Field(
-        default=None, description="The longest delay at which utility counts. Default .inf."
-    )
-    update_bound: Prior[UpdateBound] | None = Field(
-        default=None, description="How many outcomes the agent plans to learn from. Default .inf."
-    )
-    planning_cost: Prior[NonNegative] | None = Field(
-        default=None,
-        description="Utility paid per step of a reward bound that it chooses. Default 0: no bound.",
-    )
-    win_stay: Prior[Probability] | None = Field(
-        default=None, description="`win_stay_lose_shift`: chance to stay after a win. Default 1."
-    )
-    lose_shift: Prior[Probability] | None = Field(
-        default=None, description="`win_stay_lose_shift`: chance to shift after a loss. Default 1."
-    )
-    learning_rate: Prior[Probability] | None = Field(
-        default=None, description="`delta_rule`: the share of each surprise that is learned."
-    )
-    initial_value: Prior[Finite] | None = Field(
-        default=None, description="`delta_rule`: every action's value at the start. Default 0.5."
-    )
-    work_chance: Prior[Probability] | None = Field(
-        default=None, description="`constant_chance`: the chance of working on any day."
-    )
-    repeat: Prior[LogOdds] | None = Field(
-        default=None, description="Log odds added to the episode's previous action. Default 0."
-    )
-    lapse: Prior[Probability] | None = Field(
-        default=None, description="The chance of choosing at random instead. Default 0."
-    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, block: object) -> object:
+        """Only the rule knows its parameters, so `find_fault` checks them. These have no prior."""
+        for key, value in block.items() if isinstance(block, dict) else ():
+            if key not in cls.model_fields and key not in known_labels():
+                try:
+                    validated(NumberPrior, value)
+                except InputError:
+                    if (hint := suggest(key, [*cls.model_fields, *known_labels()]))[:3] == "Did":
+                        raise fault_at(key, f"unknown key. {hint}") from None
+        return block
+
+    def stated(self) -> dict[str, Prior[Any]]:
+        """The priors of single numbers that this block gives."""
+        given = {**self.__pydantic_extra__, "sophisticated": self.sophisticated}
+        return {name: prior for name, prior in given.items() if prior}
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        block = handler.resolve_ref_schema(handler(schema))
+        for name, label in known_labels().items():
+            block["properties"].setdefault(
+                name, {**block["additionalProperties"], "description": label}
+            )
+        return block
 
 
-class Model(Priors):
-    """A rule of behaviour, and the priors that replace the study's shared ones."""
+class ModelSettings(Priors):
+    """A rule of choice, and the priors that replace the study's shared ones."""
 
-    rule: Rule = Field(default="planner", description="The planning agent, or a simpler rival.")
+    rule: ClassRef = Field(
+        default=ClassRef.model_validate("planner"),
+        description='A built-in rule, or `"file.py:Class"`. Default: the task\'s usual one.',
+    )
+    across_episodes: bool | None = Field(
+        default=None, description="Whether its memory lasts. Default: as the rule has it."
+    )
+
+    @model_validator(mode="after")
+    def _load_rule(self) -> Self:
+        try:
+            self.numeric_priors()
+        except InputError as error:
+            raise fault_at("rule", str(error)) from None
+        return self
+
+    @property
+    def model(self) -> type[Model]:
+        return self.rule.load(Model, rules())
+
+    @property
+    def _defaults(self) -> dict[str, Prior[float]]:
+        model: type = self.model
+        return _default_priors(model)
+
+    @property
+    def plans(self) -> bool:
+        return self.model._plans
+
+    @property
+    def lasts(self) -> bool:
+        return self.model.across_episodes if self.across_episodes is None else self.across_episodes
+
+    @property
+    def title(self) -> str:
+        return vars(self.model).get("_title") or self.model.__name__
+
+    @property
+    def sentence(self) -> str:
+        """For Methods."""
+        return first_paragraph(self.model)
+
+    def limits(self, name: str) -> tuple[float, float]:
+        return {**self.model.limits, **HABITS}.get(name, (-math.inf, math.inf))
+
+    def label(self, name: str) -> str:
+        usual = f"Utility of {name}" if name in self.utility else name
+        return {**_HABIT_LABELS, **self.model.labels}.get(name, usual)
 
     def over(self, shared: Priors) -> Self:
         """The whole model: its own priors, and the shared ones that it uses and leaves open."""
-        used = [*DEFAULTS[self.rule], *(PLANNER_ONLY if self.rule == "planner" else ())]
-        taken = {name: getattr(self, name) or getattr(shared, name) for name in used}
-        if self.rule == "planner":
-            taken["utility"] = {**shared.utility, **self.utility}
-        return self.model_copy(update=taken)
+        used = self._defaults
+        whole = self._filled({k: prior for k, prior in shared.stated().items() if k in used})
+        if not self.plans:
+            return whole
+        own = {
+            "utility": {**shared.utility, **self.utility},
+            "belief": self.belief or shared.belief,
+        }
+        return whole.model_copy(update=own)
+
+    def with_defaults(self, written: Mapping[str, object]) -> Self:
+        """With these priors wherever it states none."""
+        return self._filled({name: NumberPrior.model_validate(p) for name, p in written.items()})
+
+    def with_values(self, values: Mapping[str, object]) -> Self:
+        """With these priors in place of its own."""
+        return self.model_copy(update={k: NumberPrior.model_validate(v) for k, v in values.items()})
+
+    def _filled(self, priors: Mapping[str, Prior[Any]]) -> Self:
+        return self.model_copy(update={**priors, **self.stated()})
 
     def numeric_priors(self) -> dict[str, Prior[float]]:
         """The prior of each utility weight and parameter but `belief`, with defaults filled in."""
-        priors = dict(self.utility)
-        for name, default in DEFAULTS[self.rule].items():
-            priors[name] = getattr(self, name) or _fixed_at(default)
-        return priors
+        stated = self.stated()
+        return self.utility | {k: stated.get(k, p) for k, p in self._defaults.items()}
+
+    def departs(self, name: str) -> bool:
+        """Whether the prior is other than the rule's default."""
+        defaults = self._defaults
+        return (
+            name not in defaults
+            or self.numeric_priors()[name].model_dump() != defaults[name].model_dump()
+        )
 
     def leader(self, name: str) -> str:
         """The parameter at the end of this one's chain of `same_as`."""
@@ -167,9 +199,21 @@ class Model(Priors):
 
     @property
     def size(self) -> int:
-        """The number of hypotheses."""
+        """The number of combinations of listed values."""
         priors = [*self.numeric_priors().values(), self.belief]
         return math.prod(len(prior.values) or 1 for prior in priors if prior)
 
+    @property
+    def is_continuous(self) -> bool:
+        return any(prior.family for prior in self.numeric_priors().values())
+
     def key_of(self, name: str) -> str:
         return f"utility.{name}" if name in self.utility else name
+
+
+@cache
+def _default_priors(model: type[Model]) -> dict[str, Prior[float]]:
+    """Habits come last, so that neighbouring hypotheses share a policy."""
+    written = validated(dict[str, NumberPrior], model.priors, f"{model.__name__}.priors")
+    habits = {name: written.pop(name, NumberPrior.model_validate(0)) for name in HABITS}
+    return written | habits

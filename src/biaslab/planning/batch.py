@@ -11,7 +11,7 @@ from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError, suggest
 from biaslab.planning.agent import Agent
 from biaslab.planning.checks import ANY_NUMBER, PARAMETER_RANGES, numbers_in
-from biaslab.planning.task import Task, world_chances
+from biaslab.planning.problem import Problem, world_chances
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class AgentBatch:
 
 
 def agent_batch(
-    task: Task,
+    task: Problem,
     *,
     utility: Mapping[str, ArrayLike],
     alpha: ArrayLike,
@@ -79,7 +79,7 @@ def agent_batch(
     )
 
 
-def batch_of(task: Task, agents: Sequence[Agent]) -> AgentBatch:
+def batch_of(task: Problem, agents: Sequence[Agent]) -> AgentBatch:
     """A batch of these agents, in order."""
     features = dict.fromkeys(feature for agent in agents for feature in agent.utility)
     return agent_batch(
@@ -91,7 +91,7 @@ def batch_of(task: Task, agents: Sequence[Agent]) -> AgentBatch:
     )
 
 
-def _check_features(task: Task, named: Iterable[str]) -> None:
+def _check_features(task: Problem, named: Iterable[str]) -> None:
     for feature in named:
         if feature not in task.features:
             raise InputError(

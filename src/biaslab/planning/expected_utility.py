@@ -9,16 +9,16 @@ from biaslab.arrays import Floats
 from biaslab.errors import InputError
 from biaslab.planning.batch import AgentBatch
 from biaslab.planning.planner import Planner
+from biaslab.planning.problem import Problem, belief_graph, world_chances
 from biaslab.planning.reach import Layer, nodes_and_steps, reachable
 from biaslab.planning.situations import Situations
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
-from biaslab.planning.task import Task, belief_graph, world_chances
 
 _ITEMS_AT_ONCE = 2**23
 
 
 def expected_utility(
-    task: Task,
+    task: Problem,
     agents: AgentBatch,
     truth: Mapping[str, float] | None = None,
     size_limit: int = DEFAULT_SIZE_LIMIT,

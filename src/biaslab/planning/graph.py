@@ -5,12 +5,12 @@ A *position* is what a real episode has shown so far. Its node holds only that e
 if all worlds were equally likely at the start, so that agents of any belief can share it.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from biaslab.arrays import Floats, Ints
 from biaslab.planning.ragged import ranges, starts_of
@@ -66,8 +66,28 @@ def dead_end(menu_sizes: Ints, actions: Ints, features: Floats) -> Expansion:
     return Expansion(menu_sizes, actions, features, no_edges, np.empty(0), no_edges[:0])
 
 
-class BeliefGraph(ABC):
-    """Nodes are numbered as they are met. Every method takes many at once."""
+class Course(Protocol):
+    """Follows real episodes. Every method takes many at once."""
+
+    @abstractmethod
+    def states(self, node: int) -> dict[str, float]:
+        """The chance of each state at a node."""
+
+    @abstractmethod
+    def start(self, count: int) -> Ints:
+        """The positions of episodes that have just begun, along the first axis."""
+
+    @abstractmethod
+    def locate(self, positions: Ints) -> tuple[Ints, Ints]:
+        """Each position's node, and the slot there of each action, or -1."""
+
+    @abstractmethod
+    def advance(self, positions: Ints, actions: Ints, outcomes: Ints) -> tuple[Ints, Ints]:
+        """The next positions and a Fault for each. An outcome may be NOT_GIVEN."""
+
+
+class BeliefGraph(Course):
+    """Nodes are numbered as they are met."""
 
     learns: bool  # whether an outcome can tell the agent anything
 
@@ -86,29 +106,3 @@ class BeliefGraph(ABC):
     @abstractmethod
     def believing(self, nodes: Ints, belief: Floats) -> Ints:
         """The nodes that this evidence makes of a belief at the start, or RULED_OUT."""
-
-    @abstractmethod
-    def states(self, node: int) -> dict[str, float]:
-        """The chance of each state at a node."""
-
-    @abstractmethod
-    def start(self, count: int) -> Ints:
-        """The positions of episodes that have just begun, along the first axis."""
-
-    @abstractmethod
-    def locate(self, positions: Ints) -> tuple[Ints, Ints]:
-        """Each position's node, and the slot there of each action, or -1."""
-
-    @abstractmethod
-    def advance(self, positions: Ints, actions: Ints, outcomes: Ints) -> tuple[Ints, Ints]:
-        """The next positions and a Fault for each. An outcome may be NOT_GIVEN."""
-
-    @abstractmethod
-    def true_worlds(self, given: ArrayLike | None, count: int, rng: np.random.Generator) -> Floats:
-        """A row that describes each episode's world, drawn if none is given."""
-
-    @abstractmethod
-    def draw(
-        self, worlds: Floats, positions: Ints, actions: Ints, rng: np.random.Generator
-    ) -> Ints:
-        """The outcome of each action in its true world."""

@@ -11,11 +11,11 @@ from biaslab.planning.agent import Agent
 from biaslab.planning.batch import AgentBatch, batch_of
 from biaslab.planning.graph import BeliefGraph
 from biaslab.planning.plan import Plan
+from biaslab.planning.problem import Problem
 from biaslab.planning.ragged import owners, ranges, starts_of
 from biaslab.planning.reach import Layer, nodes_and_steps, reachable
 from biaslab.planning.single import History, situation_after
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
-from biaslab.planning.task import Task
 from biaslab.planning.unroll import Cells, Outlook, unroll
 
 
@@ -43,7 +43,7 @@ class Intention:
 
 
 def imagine(
-    task: Task, agent: Agent, history: History = (), *, size_limit: int = DEFAULT_SIZE_LIMIT
+    task: Problem, agent: Agent, history: History = (), *, size_limit: int = DEFAULT_SIZE_LIMIT
 ) -> Intention:
     """The plan that the agent has after this history. Arguments as in `action_probabilities`."""
     batch = batch_of(task, [agent])
@@ -77,7 +77,7 @@ def _policy(
 
 
 def _chances(
-    task: Task, graph: BeliefGraph, layers: list[Layer], policies: list[Floats]
+    task: Problem, graph: BeliefGraph, layers: list[Layer], policies: list[Floats]
 ) -> list[Step]:
     totals: defaultdict[tuple[int, str, str], float] = defaultdict(float)
     present: Floats = np.ones(1)
@@ -94,7 +94,7 @@ def _chances(
 
 
 def _likeliest_path(
-    task: Task, graph: BeliefGraph, layers: list[Layer], policies: list[Floats]
+    task: Problem, graph: BeliefGraph, layers: list[Layer], policies: list[Floats]
 ) -> list[Step]:
     path, node = [], 0
     for delay, (layer, policy) in enumerate(zip(layers, policies, strict=True)):

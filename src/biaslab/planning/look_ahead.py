@@ -7,16 +7,16 @@ import numpy as np
 from biaslab.arrays import Floats, Ints
 from biaslab.planning.batch import AgentBatch
 from biaslab.planning.expected_utility import expected_utility
+from biaslab.planning.problem import Problem
 from biaslab.planning.ragged import groups
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
-from biaslab.planning.task import Task
 
 _TIE = 1e-10
 """Net utilities closer than this share of the largest utility differ by rounding alone."""
 
 
 def utility_by_bound(
-    task: Task, agents: AgentBatch, size_limit: int = DEFAULT_SIZE_LIMIT
+    task: Problem, agents: AgentBatch, size_limit: int = DEFAULT_SIZE_LIMIT
 ) -> Floats:
     """(agents, horizon): what each agent really earns with the reward bound 0, 1, and so on.
 
@@ -41,7 +41,7 @@ def best_bounds(utilities: Floats, costs: Floats) -> Ints:
 
 
 def with_best_bounds(
-    task: Task, agents: AgentBatch, costs: Floats, size_limit: int = DEFAULT_SIZE_LIMIT
+    task: Problem, agents: AgentBatch, costs: Floats, size_limit: int = DEFAULT_SIZE_LIMIT
 ) -> AgentBatch:
     """The agents, each with the reward bound that is worth its cost. Cost 0 changes nothing."""
     paying = np.flatnonzero(costs > 0)

@@ -46,9 +46,9 @@ class Planner:
         self._graph, self._size_limit = situations.graph, size_limit
         self._compiled: list[_Compiled] = []
 
-    def log_probabilities(self, agents: AgentBatch) -> Floats:
+    def log_probabilities(self, agents: AgentBatch, only: Ints | slice = slice(None)) -> Floats:
         """(options, agents). Minus infinity where an agent's belief rules the situation out."""
-        result = np.empty((len(self._slot), len(agents)))
+        result = np.empty((len(self._slot[only]), len(agents)))
         for start, team in self._teams(agents):
             compiled = self._compile(team)
             if compiled is None:
@@ -59,7 +59,7 @@ class Planner:
                 some = slice(*np.searchsorted(team.solution, [solved.start, solved.stop]))
                 _copy(
                     logs,
-                    compiled.rows,
+                    compiled.rows[only],
                     bounds[team.bounds_index[some]],
                     team.solution[some] - solved.start,
                     result,

@@ -10,16 +10,16 @@ from biaslab.planning.agent import Agent, check_agent
 from biaslab.planning.batch import AgentBatch, batch_of
 from biaslab.planning.graph import RULED_OUT
 from biaslab.planning.planner import Planner
+from biaslab.planning.problem import Problem, belief_graph, check_problem
 from biaslab.planning.situations import Situations
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
-from biaslab.planning.task import Task, belief_graph, check_task
-from biaslab.planning.walk import StepError, Walker
+from biaslab.planning.walk import StepError, Walker, check_horizons
 
 History = Iterable[str | tuple[str, str | float]]
 
 
 def action_probabilities(
-    task: Task, agent: Agent, history: History = (), *, size_limit: int = DEFAULT_SIZE_LIMIT
+    task: Problem, agent: Agent, history: History = (), *, size_limit: int = DEFAULT_SIZE_LIMIT
 ) -> dict[str, float]:
     """The exact chance of each action that is open to the agent after this history.
 
@@ -34,7 +34,7 @@ def action_probabilities(
         InputError: If the task or the agent's belief rules the history out, if the episode is
             over, or if the plan is too big.
     """
-    check_task(task)
+    check_problem(task)
     check_agent(agent)
     batch = batch_of(task, [agent])
     now, slots = situation_after(task, batch, history)
@@ -47,7 +47,7 @@ def action_probabilities(
 
 
 def situation_after(
-    task: Task, agent: AgentBatch, history: History, *, merge_symmetric: bool = True
+    task: Problem, agent: AgentBatch, history: History, *, merge_symmetric: bool = True
 ) -> tuple[Situations, Ints]:
     """The one situation that a history leads to, and the slot of each action there."""
     steps = [_step(number, item) for number, item in enumerate(history)]
@@ -55,9 +55,10 @@ def situation_after(
     position, belief = graph.start(1), agent.beliefs[agent.belief[0]]
     try:
         walker = Walker(task, graph, [step[0] for step in steps], [step[1] for step in steps])
+        check_horizons(np.arange(len(steps)), np.full(len(steps), task.horizon))
         for step in range(len(steps)):
             row = np.array([step])
-            walker.locate(position, row, step, task.horizon - row)
+            walker.locate(position, row)
             position = walker.advance(position, row, needed=True)
             if graph.believing(graph.locate(position)[0], belief)[0] == RULED_OUT:
                 raise StepError(

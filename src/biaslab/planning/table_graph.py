@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from biaslab.arrays import Floats, Ints
-from biaslab.errors import InputError, suggest
 from biaslab.planning.graph import (
     NOT_GIVEN,
     RULED_OUT,
@@ -41,12 +40,20 @@ class Transitions:
     probability: Floats
     features: Floats  # (features, rows)
 
+    def rows_of(self, states: Ints, worlds: Ints, actions: Ints) -> tuple[Ints, Ints]:
+        """The rows that may follow each action, and the position of the action that each does."""
+        pairs = states * len(self.worlds) + worlds
+        counts = self.row_counts[pairs]
+        rows, owner = ranges(self.first_row[pairs], counts), owners(counts)
+        taken = self.action[rows] == actions[owner]
+        return rows[taken], owner[taken]
+
 
 class TableGraph(BeliefGraph):
     """A node is a list of *entries*: the log chance of each pair that is possible there."""
 
-    def __init__(self, table: Transitions, chances: Floats) -> None:
-        self._table, self._chances, self._width = table, chances, len(table.worlds)
+    def __init__(self, table: Transitions) -> None:
+        self._table, self._width = table, len(table.worlds)
         self._menu_sizes: Ints = (table.slots >= 0).sum(axis=1)
         self.learns = self._width > 1 or bool((table.probability < 1).any())
         self._numbering = Numbering()
@@ -139,31 +146,6 @@ class TableGraph(BeliefGraph):
             np.where(edges[edge] != wanted, Fault.OUTCOME_IMPOSSIBLE, Fault.NONE),
         )
         return ahead.children[edge], faults
-
-    def true_worlds(self, given: ArrayLike | None, count: int, rng: np.random.Generator) -> Floats:
-        if given is None:
-            return rng.choice(self._width, count, p=self._chances).astype(np.float64)
-        worlds = self._table.worlds
-        names, which = np.unique(np.asarray(given, dtype=str), return_inverse=True)
-        for name in names.tolist():
-            if name not in worlds:
-                raise InputError(f"{name!r} is not a world of the task. {suggest(name, worlds)}")
-        numbers = np.array([worlds.index(name) for name in names], dtype=np.float64)
-        return np.broadcast_to(numbers[which], count)
-
-    def draw(
-        self, worlds: Floats, positions: Ints, actions: Ints, rng: np.random.Generator
-    ) -> Ints:
-        table = self._table
-        pairs = self._state(positions) * self._width + worlds.astype(np.int64)
-        counts = table.row_counts[pairs]
-        rows, episode = ranges(table.first_row[pairs], counts), owners(counts)
-        taken = table.action[rows] == actions[episode]
-        rows, episode = rows[taken], episode[taken]
-        # The first of independent exponential clocks to ring is a draw by their rates.
-        order = np.lexsort((rng.exponential(size=len(rows)) / table.probability[rows], episode))
-        winners: Ints = rows[order[runs(episode)[0]]]
-        return table.next_state[winners]
 
     def _state(self, nodes: Ints) -> Ints:
         """A state of each node. All the states of a node share a menu."""

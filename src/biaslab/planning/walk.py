@@ -1,22 +1,23 @@
 """Follow observed episodes through a task, all at once, and check each step."""
 
 from dataclasses import dataclass
+from typing import SupportsInt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from biaslab.arrays import Ints
 from biaslab.errors import InputError, listed, suggest
-from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Fault
-from biaslab.planning.ragged import runs
+from biaslab.planning.graph import NOT_GIVEN, Course, Fault
+from biaslab.planning.problem import Problem, belief_graph
+from biaslab.planning.ragged import ranges, runs
 from biaslab.planning.situations import Situations, distinct_situations
-from biaslab.planning.task import Task, belief_graph
 
 
 class StepError(InputError):
     """A step that the task does not allow. `position` is its row, counted from 0."""
 
-    def __init__(self, position: int, problem: str) -> None:
+    def __init__(self, position: SupportsInt, problem: str) -> None:
         super().__init__(int(position), problem)
         self.position, self.problem = int(position), problem
 
@@ -40,55 +41,67 @@ class Walk:
 
 
 def walk_choices(
-    task: Task,
+    task: Problem,
     episode: ArrayLike,
     actions: ArrayLike,
     outcomes: ArrayLike | None = None,
     horizons: ArrayLike | None = None,
+    steps: Ints | None = None,
 ) -> Walk:
     """Find the situation of each choice. The rows of an episode are adjacent and in order.
 
-    An outcome may be "" where it is certain, and on the last row of an episode.
+    An outcome may be "" where it is certain, and on the last row of an episode. `steps` are
+    needed only where some were missed.
     """
-    walker = Walker(task, belief_graph(task), actions, outcomes)
-    count = len(walker.action)
-    horizon = np.asarray(task.horizon if horizons is None else horizons, dtype=np.int64)
-    nodes, steps_left = np.empty(count, dtype=np.int64), np.broadcast_to(horizon, count).copy()
-    slots = np.empty((count, len(task.actions)), dtype=np.int64)
-    rows, to_go = runs(np.asarray(episode))
-    positions, step = walker.graph.start(len(rows)), 0
-    while len(rows):
-        steps_left[rows] -= step
-        nodes[rows], slots[rows] = walker.locate(positions, rows, step, steps_left[rows])
-        goes_on = to_go > 1
-        positions = walker.advance(positions, rows, needed=goes_on)[goes_on]
-        rows, to_go, step = rows[goes_on] + 1, to_go[goes_on] - 1, step + 1
-    situations, situation = distinct_situations(walker.graph, nodes, steps_left)
+    graph = belief_graph(task)
+    walker = Walker(task, graph, actions, outcomes)
+    lengths = runs(np.asarray(episode))[1]
+    steps = ranges(0 * lengths, lengths) if steps is None else steps
+    horizon = np.broadcast_to(task.horizon if horizons is None else horizons, len(steps))
+    check_horizons(steps, horizon)
+    nodes, slots = walker.walk(np.asarray(episode))
+    situations, situation = distinct_situations(graph, nodes, horizon - steps)
     return Walk(situations, situation, walker.action, situations.options(situation, slots))
+
+
+def check_horizons(step: Ints, horizons: Ints) -> None:
+    for late in np.flatnonzero(step >= horizons):
+        raise StepError(
+            late,
+            f"this is action {step[late] + 1} of an episode whose horizon is {horizons[late]}. "
+            "Raise the horizon, or begin a new episode.",
+        )
 
 
 class Walker:
     """Takes the steps in given rows, and raises StepError at one that cannot have happened."""
 
     def __init__(
-        self, task: Task, graph: BeliefGraph, actions: ArrayLike, outcomes: ArrayLike | None
+        self, task: Problem, graph: Course, actions: ArrayLike, outcomes: ArrayLike | None
     ) -> None:
         self.task, self.graph = task, graph
-        self.action = _codes(actions, task.actions, "an action", blank_ok=False)
+        self.action = codes_of(actions, task.actions, "an action")
         self.outcome = (
             np.full(len(self.action), NOT_GIVEN)
             if outcomes is None
-            else _codes(outcomes, task.outcomes, "an outcome", blank_ok=True)
+            else codes_of(outcomes, task.outcomes, "an outcome", blank_ok=True)
         )
 
-    def locate(self, positions: Ints, rows: Ints, step: int, steps_left: Ints) -> tuple[Ints, Ints]:
+    def walk(self, episode: Ints) -> tuple[Ints, Ints]:
+        """The node and the slots of every row."""
+        nodes = np.empty(len(episode), dtype=np.int64)
+        slots = np.empty((len(episode), len(self.task.actions)), dtype=np.int64)
+        rows, to_go = runs(episode)
+        positions = self.graph.start(len(rows))
+        while len(rows):
+            nodes[rows], slots[rows] = self.locate(positions, rows)
+            goes_on = to_go > 1
+            positions = self.advance(positions, rows, needed=goes_on)[goes_on]
+            rows, to_go = rows[goes_on] + 1, to_go[goes_on] - 1
+        return nodes, slots
+
+    def locate(self, positions: Ints, rows: Ints) -> tuple[Ints, Ints]:
         """The nodes and slots at which these rows' actions were taken."""
-        for late in np.flatnonzero(steps_left < 1):
-            raise StepError(
-                rows[late],
-                f"this is action {step + 1} of an episode whose horizon is "
-                f"{steps_left[late] + step}. Raise the horizon, or begin a new episode.",
-            )
         nodes, slots = self.graph.locate(positions)
         for bad in np.flatnonzero(slots[np.arange(len(rows)), self.action[rows]] < 0):
             offered = [self.task.actions[action] for action in np.flatnonzero(slots[bad] >= 0)]
@@ -127,7 +140,9 @@ class Walker:
         return f"{action} in state {state!r}"
 
 
-def _codes(labels: ArrayLike, names: tuple[str, ...], kind: str, *, blank_ok: bool) -> Ints:
+def codes_of(
+    labels: ArrayLike, names: tuple[str, ...], kind: str, *, blank_ok: bool = False
+) -> Ints:
     numbers = {name: number for number, name in enumerate(names)}
     if blank_ok:
         numbers[""] = NOT_GIVEN

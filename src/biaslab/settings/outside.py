@@ -94,6 +94,8 @@ def blamed(cls: type, method: str = "") -> Iterator[None]:
             place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}, in {place}"
         elif code := codes.get(method):
             place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}, in {place}"
+        elif files:
+            place = f"{Path(min(files)).name}, in {place}"
         raise InputError(f"{place}{method and '.'}{method}: {_explained(error)}") from error
 
 

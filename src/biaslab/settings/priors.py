@@ -1,9 +1,17 @@
 """The ways to write several numbers, and a prior over them."""
 
 import math
-from typing import Annotated, ClassVar, Generic, Self, TypeVar
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, GetJsonSchemaHandler, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    GetJsonSchemaHandler,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
@@ -12,7 +20,15 @@ from biaslab.settings.base import Finite, NonNegative, Settings, fault_at
 T = TypeVar("T")
 MOST_RANGE_VALUES = 100_000
 _RANGE_KEYS = {"from", "to", "count", "log"}
+_FAMILIES = {
+    "normal": "[mean, sd]",
+    "log_normal": "[median, sd of the log], both above 0",
+    "logit_normal": "[median, sd of the logit], the median between 0 and 1",
+    "uniform": "[low, high]",
+    "log_uniform": "[low, high], both above 0",
+}
 _PRIOR_KEYS = {"values", "weights", "same_as"}
+_SCORES_REACHED = 5
 
 
 class Range(Settings):
@@ -59,8 +75,11 @@ Several = Annotated[
 Numbers = Several[Finite]
 
 
+Pair = Annotated[tuple[Finite, ...] | None, Field(min_length=1)]
+
+
 class Prior(Settings, Generic[T]):
-    """A fixed value, a list (uniform), a range, values with weights, or a tie to another prior."""
+    """A fixed value, a list (uniform), a range, values with weights, a distribution or a tie."""
 
     mappings_are_values: ClassVar[bool] = False
     """Set in a subclass whose values are mappings, so that a lone mapping is a fixed value."""
@@ -70,10 +89,39 @@ class Prior(Settings, Generic[T]):
         (), description="One per value, in any scale. Equal by default."
     )
     same_as: str | None = Field(None, description="Always equal to the parameter of this name.")
+    normal: Pair = Field(None, description="Continuous: `[mean, sd]`.")
+    log_normal: Pair = Field(None, description="Continuous: `[median, sd of the log]`.")
+    logit_normal: Pair = Field(None, description="Continuous: `[median, sd of the logit]`.")
+    uniform: Pair = Field(None, description="Continuous: `[low, high]`.")
+    log_uniform: Pair = Field(None, description="Continuous: `[low, high]`, even in the log.")
 
     @property
     def is_free(self) -> bool:
-        return len(self.values) > 1
+        return len(self.values) > 1 or self.family is not None
+
+    @property
+    def family(self) -> tuple[Any, float, float] | None:
+        """A continuous prior's name and two numbers."""
+        given: Iterator[Any] = (
+            (name, *pair) for name in _FAMILIES if (pair := getattr(self, name))
+        )
+        return next(given, None)
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The ends of a continuous prior, but for tails that no draw is likely to come from."""
+        assert self.family
+        name, first, second = self.family
+        far = _SCORES_REACHED * second
+        return {
+            "normal": (first - far, first + far),
+            "log_normal": (0.0, first * math.exp(min(far, 700))),
+            "logit_normal": (0.0, 1.0),
+        }.get(name, (first, second))
+
+    @model_serializer(mode="wrap")
+    def _dump_what_is_given(self, dump: SerializerFunctionWrapHandler) -> object:
+        return {key: value for key, value in dump(self).items() if value}
 
     @model_validator(mode="before")
     @classmethod
@@ -95,9 +143,14 @@ class Prior(Settings, Generic[T]):
 
     @model_validator(mode="after")
     def _settle_weights(self) -> Self:
-        if self.same_as is not None:
-            if self.values or self.weights:
-                raise ValueError("`same_as` goes alone. Remove it, or `values` and `weights`.")
+        alone = [key for key in ("same_as", *_FAMILIES) if getattr(self, key) is not None]
+        if alone and (alone[1:] or self.values or self.weights):
+            raise ValueError(f"`{alone[0]}` goes alone. Remove it, or the prior's other keys.")
+        if self.family and not _is_sound(*self.family):
+            raise fault_at(
+                alone[0], f"these numbers make no distribution. Give {_FAMILIES[alone[0]]}."
+            )
+        if alone:
             return self
         if not self.values:
             raise ValueError("the prior has no values. Give at least one.")
@@ -128,6 +181,17 @@ class Prior(Settings, Generic[T]):
         full.clear()
         full.update(anyOf=[values["items"], values, span, longhand], description=Prior.__doc__)
         return full
+
+
+def _is_sound(family: str, *pair: float) -> bool:
+    if len(pair) != 2:
+        return False
+    least, most = {
+        "normal": (-math.inf, math.inf),
+        "uniform": (-math.inf, math.inf),
+        "logit_normal": (0, 1),
+    }.get(family, (0, math.inf))
+    return least < pair[0] < most and pair[1] > (pair[0] if family.endswith("uniform") else 0)
 
 
 def _distinct(

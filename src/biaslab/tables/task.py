@@ -3,11 +3,11 @@
 import numpy as np
 
 from biaslab.arrays import Floats
-from biaslab.planning.table import table_task
-from biaslab.planning.task import Task
 from biaslab.tables.layout import Layout
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import Rows
+from biaslab.tasks.common.transitions import table_task
+from biaslab.tasks.table import TableTask
 
 TASK = Layout(
     name="task",
@@ -19,7 +19,7 @@ TASK = Layout(
 ONLY_WORLD = "world"
 
 
-def read_task(path: Table, *, start: str, horizon: int) -> Task:
+def read_task(path: Table, *, start: str, horizon: int) -> TableTask:
     """The task in a file or frame, from the state `start`, for at most `horizon` actions.
 
     The columns are `world, state, action, next_state, probability`, then one per feature.

@@ -1,17 +1,25 @@
 """A bandit whose arms pay 0 or 1, with a Beta prior on each. Its beliefs are counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from pydantic import Field
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.planning.checks import NOT_NEGATIVE, Range, numbers_in, whole_number
 from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Expansion, Fault, Next, dead_end
+from biaslab.planning.problem import Problem
 from biaslab.planning.ragged import Numbering
-from biaslab.planning.task import Task
+from biaslab.planning.walk import StepError, codes_of
+from biaslab.settings.base import Count, Positive
+from biaslab.tasks.common.base import Events, Followed, Played, Task, Values
+from biaslab.tasks.common.settings import Horizon, TaskSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # An arm's *tally* is one integer, wins * _WIN + losses, so that arms can be sorted.
 _WIN = 1 << 31
@@ -21,13 +29,73 @@ _POSITIVE = Range(1e-300, NOT_NEGATIVE.high, False, "a finite number above 0")
 
 
 @dataclass(frozen=True, eq=False)
-class BernoulliBandit(Task):
+class BernoulliBandit(Problem, Task):
     """The task that `bernoulli_bandit` builds. `prior` holds each arm's (a, b)."""
 
     prior: tuple[tuple[float, float], ...]
 
     def _graph(self, merge_symmetric: bool) -> BeliefGraph:
         return CountGraph(np.array(self.prior), merge_symmetric)
+
+    def world(self, rng: Any) -> Values:
+        return {"chance": rng.beta(*np.transpose(self.prior), size=(rng.count, len(self.actions)))}
+
+    def respond(self, trial: Values, world: Values, rng: Any) -> Values:
+        chance = world["chance"][np.arange(rng.count), trial["action"].codes]
+        return {"reward": (rng.random() < chance).astype(np.int64)}
+
+    def _with_length(self, length: int) -> Self:
+        return self.with_horizon(length)
+
+    def _given_world(self, world: Any, count: int) -> Values:
+        if isinstance(world, str) or len(world) != len(self.actions):
+            arms = len(self.actions)
+            raise InputError(f"the bandit has {arms} arms. Give a list of as many chances.")
+        return {"chance": np.tile(numbers_in(_CHANCE, "An arm's true chance", world), (count, 1))}
+
+    def _outcomes(self, rows: "pd.DataFrame") -> Any:
+        if "reward" not in rows:
+            return np.full(len(rows), "")
+        labels = {value: f"{value:g}" for value in rows["reward"].dropna().unique()}
+        return rows["reward"].map(labels).fillna("").to_numpy(str)
+
+    def _follow(self, rows: "pd.DataFrame") -> Followed:
+        followed = super()._follow(rows)
+        reward = codes_of(self._outcomes(rows), self.outcomes, "an outcome", blank_ok=True)
+        goes_on = np.diff(rows["episode_index"].to_numpy(), append=-1) == 0
+        for row in np.flatnonzero((reward == NOT_GIVEN) & goes_on):
+            action = rows["action"].iloc[row]
+            raise StepError(row, f"chance decides what follows {action!r}. Give its reward.")
+        return followed
+
+    def _patterns(self, played: Played) -> Iterator[Events]:
+        episode, columns = played
+        step, action = np.asarray(columns["step"]), np.asarray(columns["action"])
+        reward = np.asarray(columns.get("reward", np.full(len(step), np.nan)))
+        stayed, goes_on = action == np.roll(action, 1), np.diff(episode, prepend=-1) == 0
+        for measure, paid in (("stayed_after_win", 1), ("stayed_after_loss", 0)):
+            rows = goes_on & (np.roll(reward, 1) == paid)
+            yield Events(measure, episode[rows], step[rows], stayed[rows])
+        rows = ~np.isnan(reward)
+        yield Events("won", episode[rows], step[rows], reward[rows] == 1)
+
+
+class BernoulliBanditSettings(TaskSettings):
+    """Each arm paid 1 or 0, with a chance that people had to learn."""
+
+    extras = frozenset({"bounds"})
+
+    name: Literal["bernoulli_bandit"] = Field(description="The built-in task.")
+    horizon: Horizon = None
+    arms: Count | tuple[str, ...] = Field(
+        default=2, description="The arms' names, or their number to name them arm0, arm1, ..."
+    )
+    prior: tuple[Positive, Positive] | tuple[tuple[Positive, Positive], ...] = Field(
+        default=(1.0, 1.0), description="`[a, b]` of the Beta prior on every arm, or one per arm."
+    )
+
+    def build(self) -> BernoulliBandit:
+        return bernoulli_bandit(self.horizon or 1, self.arms, self.prior)
 
 
 def bernoulli_bandit(
@@ -126,21 +194,6 @@ class CountGraph(BeliefGraph):
         after = positions.copy()
         after[np.arange(len(actions)), actions] += _GAIN[outcomes]
         return after, np.where(outcomes == NOT_GIVEN, Fault.OUTCOME_NEEDED, Fault.NONE)
-
-    def true_worlds(self, given: ArrayLike | None, count: int, rng: np.random.Generator) -> Floats:
-        shape = (count, self._arms)
-        if given is None:
-            return rng.beta(self._prior[:, 0], self._prior[:, 1], shape)
-        chances = numbers_in(_CHANCE, "An arm's true chance", given)
-        if chances.shape not in (shape, shape[1:]):
-            raise InputError(f"The true world is {given!r}. Give a chance for each arm.")
-        return np.broadcast_to(chances, shape)
-
-    def draw(
-        self, worlds: Floats, positions: Ints, actions: Ints, rng: np.random.Generator
-    ) -> Ints:
-        chances: Floats = worlds[np.arange(len(actions)), actions]
-        return (rng.random(len(actions)) < chances).astype(np.int64)
 
     def _nodes(self, tallies: Ints) -> Ints:
         nodes, new = self._numbering.number(tallies, np.full(len(tallies), self._arms))

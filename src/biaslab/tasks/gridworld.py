@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Literal
+
+from pydantic import Field
 
 from biaslab.errors import InputError, suggest
-from biaslab.planning.table import Move, TableTask, fields_of_moves
+from biaslab.tasks.common.settings import Horizon, TaskSettings
+from biaslab.tasks.common.transitions import Move, fields_of_moves
+from biaslab.tasks.table import TableTask
 
 Cell = tuple[int, int]
 
@@ -172,3 +177,22 @@ class _Streets:
 
 def _neighbours(cell: Cell) -> dict[str, Cell]:
     return {action: (cell[0] + dx, cell[1] + dy) for action, (dx, dy) in STEPS.items()}
+
+
+class GridworldSettings(TaskSettings):
+    """People walked through streets to one of several restaurants."""
+
+    extras = frozenset({"paths"})
+
+    name: Literal["gridworld"] = Field(description="The built-in task.")
+    map: str | tuple[str, ...] = Field(
+        description="Rows of `#` wall, `.` street, `@` start and a letter per restaurant."
+    )
+    restaurants: dict[str, str] = Field(description="The name of each letter: `{V: veg}`.")
+    horizon: Horizon = None
+    may_be_closed: tuple[str, ...] = Field(
+        default=(), description="Restaurants that an agent may believe closed."
+    )
+
+    def build(self) -> Gridworld:
+        return gridworld(self.map, self.restaurants, self.horizon or 1, self.may_be_closed)

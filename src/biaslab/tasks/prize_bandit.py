@@ -3,10 +3,16 @@
 from collections.abc import Mapping
 from itertools import product
 from math import prod
+from typing import Literal
+
+from pydantic import Field
 
 from biaslab.errors import InputError
 from biaslab.planning.checks import weights
-from biaslab.planning.table import Move, TableTask, fields_of_moves
+from biaslab.settings.base import NonNegative
+from biaslab.tasks.common.settings import Horizon, TaskSettings
+from biaslab.tasks.common.transitions import Move, fields_of_moves
+from biaslab.tasks.table import TableTask
 
 _CHAPTER_ARMS = {"arm0": {"chocolate": 1.0}, "arm1": {"nothing": 0.7, "champagne": 0.3}}
 _MOST_ROWS = 1_000_000
@@ -51,3 +57,17 @@ def _checked(arms: Mapping[str, Mapping[str, float]]) -> dict[str, dict[str, flo
     if worlds * len(chances) ** 2 > _MOST_ROWS:
         raise InputError(f"arms makes {worlds:,} worlds. Use fewer uncertain arms or prizes.")
     return chances
+
+
+class PrizeBanditSettings(TaskSettings):
+    """Each arm hid one prize, which arrived a step after the pull."""
+
+    name: Literal["prize_bandit"] = Field(description="The built-in task.")
+    horizon: Horizon = None
+    arms: dict[str, dict[str, NonNegative]] | None = Field(
+        default=None,
+        description="Per arm, the believed chance of each prize. Default: chocolate or champagne.",
+    )
+
+    def build(self) -> TableTask:
+        return prize_bandit(self.horizon or 1, self.arms)

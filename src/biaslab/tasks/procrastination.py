@@ -1,10 +1,31 @@
 """The procrastination task: work now, or wait another day."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
+import numpy as np
+from pydantic import Field
+
+from biaslab.arrays import Ints
+from biaslab.errors import InputError, place
 from biaslab.planning.checks import whole_number
-from biaslab.planning.table import Move, TableFields, TableTask, fields_of_moves
+from biaslab.planning.ragged import owners, ranges, runs
+from biaslab.planning.walk import StepError
+from biaslab.settings.base import NOT_YES_NO
+from biaslab.tasks.common.base import Events, Followed, Played, TaskOf, Values
+from biaslab.tasks.common.settings import TaskSettings
+from biaslab.tasks.common.transitions import Move, TableFields, fields_of_moves
+from biaslab.tasks.table import TableTask
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_DAYS = 10_000
+_MOST_DAYS_IN_ALL = 20_000_000
+_DAYS_AROUND_DEADLINE = 21
+
+Days = Annotated[int, Field(ge=0, le=MOST_DAYS), NOT_YES_NO]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +45,64 @@ class Procrastination(TableTask):
         """The same task, with the deadline that gives this horizon."""
         shortest = self.late_days + 2
         return self.with_deadline(whole_number("horizon", horizon, least=shortest) - shortest)
+
+    _length_key = "deadline"
+
+    def _with_length(self, length: int) -> Self:
+        return self.with_deadline(length)
+
+    def _rows(self, choices: "pd.DataFrame", task_of: TaskOf) -> "pd.DataFrame":
+        for row in np.flatnonzero(choices.get("deadline", 0) > MOST_DAYS):
+            problem = f"the deadline is over {MOST_DAYS:,} days away. Count days from the start."
+            raise InputError(f"{place(choices, int(row))}: {problem}")
+        if "action" not in choices:
+            return _as_daily_choices(choices, _last_days(choices, task_of))
+        for row in np.flatnonzero(choices["action"] == ""):
+            raise InputError(
+                f"{place(choices, int(row))}: the action is blank. Write `wait` or `work`."
+            )
+        return choices
+
+    def _follow(self, rows: "pd.DataFrame") -> Followed:
+        for row in np.flatnonzero(self._horizons(rows) != self.horizon):
+            raise StepError(
+                row,
+                f"the horizon should be {self.horizon}: the deadline + 2, plus any late days. "
+                "Give the column `deadline` in place of `horizon`.",
+            )
+        return super()._follow(rows)
+
+    def _patterns(self, played: Played) -> Iterator[Events]:
+        """Steps count days from the deadline. An episode that breaks off has no known day."""
+        starts, lengths = runs(played.episode)
+        works = played.columns["action"] == "work"
+        day = np.full(len(starts), np.inf)
+        day[owners(lengths)[works]] = np.asarray(played.columns["step"])[works] - self.deadline
+        known = np.isfinite(day) | (lengths == self.horizon)
+        days = np.arange(-_DAYS_AROUND_DEADLINE, min(self.late_days + 1, _DAYS_AROUND_DEADLINE) + 1)
+        episode, step = played.episode[starts[known]].repeat(len(days)), np.tile(days, known.sum())
+        yield Events("worked_on_day", episode, step, (day[known, None] == days).ravel())
+        yield Events("worked_by_day", episode, step, (day[known, None] <= days).ravel())
+
+    def _first_step(self) -> int:
+        return -self.deadline
+
+    def _probes(self) -> dict[str, Values]:
+        return {"work_last_minute": {"deadline": self.deadline, "day": self.deadline}}
+
+    def _counts(self, episodes: "pd.DataFrame", task_of: TaskOf) -> dict[str, int]:
+        if "day" not in episodes:
+            return {}
+        day, deadline, last = episodes["day"], episodes["deadline"], _last_days(episodes, task_of)
+        timings = {
+            "before_start": day < 0,
+            "on_time": day.between(0, deadline),
+            "late": (day > deadline) & (day < last),
+            "unrewarded": day == last,
+            "after_last_day": day > last,
+            "never": day.isna(),
+        }
+        return {name: int(episodes["count"][rows].sum()) for name, rows in timings.items()}
 
 
 def procrastination(deadline: int = 8, late_days: int = 0) -> Procrastination:
@@ -53,3 +132,48 @@ def _fields(deadline: int, late_days: int) -> TableFields:
         ]
     features = ["reward", "wait_cost", "work_cost"] + (["late_cost"] if late_days else [])
     return fields_of_moves(moves, features, "day0", horizon)
+
+
+def _last_days(submissions: "pd.DataFrame", task_of: TaskOf) -> Ints:
+    """The last day on which each assignment's task allows work."""
+    conditions = submissions["condition"]
+    late = {name: vars(task_of(name)).get("late_days", 0) for name in conditions.unique()}
+    return (submissions["deadline"] + conditions.map(late) + 1).to_numpy(np.int64)
+
+
+def _as_daily_choices(submissions: "pd.DataFrame", last_days: Ints) -> "pd.DataFrame":
+    """A row per day of each assignment, up to the work or the end of the task.
+
+    Work before the start counts as work on day 0. Work after the task's last day looks the same
+    as none: the person waited on every day that the task has.
+    """
+    day = submissions["day"].clip(lower=0).fillna(np.inf).to_numpy()
+    lengths = np.minimum(day, last_days).astype(np.int64) + 1
+    if lengths.sum() > _MOST_DAYS_IN_ALL:
+        raise InputError(
+            f"{submissions['source'].iloc[0]}: the assignments span {lengths.sum():,} days in all, "
+            f"and the limit is {_MOST_DAYS_IN_ALL:,}. Check that `deadline` and `day` count from "
+            "the start of each assignment, or give `start`."
+        )
+    assignment, step = owners(lengths), ranges(0 * lengths, lengths)
+    daily = submissions.iloc[assignment].reset_index(drop=True)
+    return daily.assign(step=step, action=np.where(step == day[assignment], "work", "wait"))
+
+
+class ProcrastinationSettings(TaskSettings):
+    """Each day, people could wait or do the work."""
+
+    length_key = "deadline"
+    extras = frozenset({"timing"})
+
+    name: Literal["procrastination"] = Field(description="The built-in task.")
+    deadline: Days | None = Field(
+        default=None,
+        description="The last day, from 0, on which work is on time. A column overrides it.",
+    )
+    late_days: Days = Field(
+        default=0, description="Further days on which work still earns the reward, at `late_cost`."
+    )
+
+    def build(self) -> Procrastination:
+        return procrastination(self.deadline or 0, self.late_days)

@@ -7,12 +7,18 @@ from functools import partial
 import pandas as pd
 
 from biaslab.errors import InputError
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.posteriors import FEW_PEOPLE
 from biaslab.studies.choices.account import account_table
-from biaslab.studies.choices.files import fit_arrays, load_tasks, load_trials, read_fit
+from biaslab.studies.choices.files import (
+    fit_arrays,
+    fitted_models,
+    load_tasks,
+    load_trials,
+    read_fit,
+)
 from biaslab.studies.choices.fit import fit_model
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.parameters import (
-    FEW_PEOPLE,
     joint_table,
     marginal_table,
     parameter_table,
@@ -22,6 +28,7 @@ from biaslab.studies.choices.results import (
     held_out_table,
     probability_table,
     series_table,
+    trial_value_table,
 )
 from biaslab.studies.choices.settings import ChoiceExport, ModelFit, Reporting, Simulating
 from biaslab.studies.choices.simulated import casts, choices_table
@@ -47,25 +54,28 @@ def simulate_choices(job: Job) -> None:
 def agent_likelihoods(job: Job) -> None:
     """Scores one model on one share of a study's people."""
     settings = job.settings(ModelFit)
-    hypotheses, part = Hypotheses(settings.model), int(job.wildcards["part"])
+    part = int(job.wildcards["part"])
+    defaults: dict[str, object] = {}
     share = f" (job {part} of {settings.jobs})" if settings.jobs > 1 else ""
-    progress = partial(job.progress, f"hypotheses of {settings.name!r}{share}")
+    progress = partial(job.progress, f"fitting {settings.name!r}{share}")
     fits = []
     for trials in load_trials(job, settings):
+        defaults = defaults or settings.model.model._priors_for(trials)
+        hypotheses = Hypotheses(settings.model.with_defaults(defaults))
         rows = trials.share(part - 1, settings.jobs)
         if rows.start == rows.stop:
             break
         try:
-            fits.append(fit_model(hypotheses, trials, settings, rows, progress))
+            fits.append(fit_model(hypotheses, trials, settings, rows, progress, seed=job.seed))
         except InputError as error:
             raise InputError(f"model {settings.name!r}: {error}") from None
-    job.write("fits", fit_arrays(fits))
+    job.write("fits", fit_arrays(fits, defaults))
 
 
 def posterior_series(job: Job) -> None:
     """Turns the models' fits into each person's series, parameters and model comparison."""
     settings = job.settings(Reporting)
-    models = {name: Hypotheses(model) for name, model in settings.whole_models().items()}
+    models = fitted_models(job, settings)
     parts = defaultdict(list)
     for at, variation in enumerate(settings.variations()):
         for name, table in _tables(job, models, at, settings):
@@ -86,12 +96,12 @@ def _tables(
     yield "held_out", held_out_table(fits)
     for name, model in models.items():
         fit = read_fit(job, names, name, variation)
-        people, log_likelihood = fit.people, fit.by_person(fit.log_likelihood)
+        people, posteriors = fit.people, fit.posteriors(model)
         shown = slice(None if len(people) <= FEW_PEOPLE else 0)
         tables = {
-            "parameters": parameter_table(model, people, log_likelihood, settings.credible_level),
-            "marginals": marginal_table(model, people[shown], log_likelihood[shown]),
-            "joint": joint_table(model, people[shown], log_likelihood[shown]),
+            "parameters": parameter_table(posteriors, people, settings.credible_level),
+            "marginals": marginal_table(posteriors[shown], people[shown]),
+            "joint": joint_table(posteriors[shown], people[shown]),
         }
         for output, table in tables.items():
             table.insert(1, "model", name)
@@ -102,14 +112,15 @@ def choice_probabilities(job: Job) -> None:
     """Exports the probability of every observed choice, and an account of the data."""
     settings = job.settings(ChoiceExport)
     names = list(settings.models)
-    probabilities, accounts = [], []
+    probabilities, memories, accounts = [], [], []
     for at, (variation, trials) in enumerate(
         zip(settings.variations(), load_trials(job, settings), strict=True)
     ):
-        own = {
-            name: read_fit(job, names, name, at, likelihoods=False).probability for name in names
-        }
+        fits = {name: read_fit(job, names, name, at, likelihoods=False) for name in names}
+        own = {name: fit.probability for name, fit in fits.items()}
         probabilities.append(probability_table(own, trials).assign(**variation))
+        memories.append(trial_value_table(fits, trials).assign(**variation))
         accounts.append(account_table(trials).assign(**variation))
     job.write("choice_probabilities", stacked(probabilities))
+    job.write("trial_values", stacked(memories))
     job.write("observations", stacked(accounts))

@@ -2,7 +2,8 @@
 
 from biaslab.studies.choices.settings import ChoiceExport, Limits, Presentation
 from biaslab.studies.choices.simulated_settings import Simulation
-from biaslab.tasks.settings import BernoulliBanditTask, GridworldTask
+
+BOUNDS = ("reward_bound", "update_bound")
 
 
 class Extras(ChoiceExport, Limits, Presentation):
@@ -14,14 +15,16 @@ def is_simulated(study: ChoiceExport) -> bool:
 
 
 def is_gridworld(study: ChoiceExport) -> bool:
-    return isinstance(study.task, GridworldTask)
+    return "paths" in study.task.extras
 
 
 def models_of_both_bounds(study: ChoiceExport) -> list[str]:
-    """The models of a Bernoulli bandit in which both bounds are free."""
+    """The models of a Bernoulli bandit in which both bounds are free, and all priors are lists."""
     return [
         name
         for name, model in study.whole_models().items()
-        if isinstance(study.task, BernoulliBanditTask)
-        and all(prior and prior.is_free for prior in (model.reward_bound, model.update_bound))
+        if "bounds" in study.task.extras
+        and model.plans
+        and not model.is_continuous
+        and all(model.numeric_priors()[bound].is_free for bound in BOUNDS)
     ]

@@ -1,50 +1,55 @@
 """The files that the steps of a `choices` study share: the user's, and each model's fit."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from biaslab.errors import InputError
-from biaslab.planning.task import Task
+from biaslab.models.hypotheses import Hypotheses
 from biaslab.settings.files import TableFile
 from biaslab.studies.choices.fit import Fit
-from biaslab.studies.choices.settings import ChoiceData, ChoiceTasks, Variation
-from biaslab.studies.choices.trials import Tasks, Trials, follow
+from biaslab.studies.choices.settings import ChoiceData, ChoiceModels, ChoiceTasks, Variation
 from biaslab.studies.job import Arrays, Job
 from biaslab.tables.choices import read_choices
-from biaslab.tables.task import read_task
-from biaslab.tasks.settings import AnyTask, TableTask, has_length, length_key
+from biaslab.tables.reader import Table
+from biaslab.tasks.common.observed import Tasks, Trials, follow
 
-
-def load_task(settings: AnyTask) -> Task:
-    if isinstance(settings, TableTask):
-        return read_task(settings.table, start=settings.start, horizon=settings.horizon or 1)
-    return settings.build()
+_LARGE = ("log_likelihood", "scores", "log_draws")
 
 
 def load_tasks(settings: ChoiceTasks, variation: Variation) -> Tasks:
     usual = settings.task_of(variation)
     return Tasks(
-        usual=load_task(usual),
+        usual=usual.build(),
         by_condition={
-            condition: load_task(settings.task_of(variation, condition))
+            condition: settings.task_of(variation, condition).build()
             for condition in settings.task_by_condition
         },
-        has_deadline=getattr(usual, "deadline", None) is not None,
+        has_length=usual.has_length,
     )
 
 
-def load_choices(job: Job, settings: ChoiceData) -> pd.DataFrame:
-    if isinstance(settings.choices, TableFile):
-        return read_choices(settings.choices, start=settings.start)
-    return read_choices(job.read("simulated_choices"))
+def load_choices(settings: ChoiceData, source: Table) -> pd.DataFrame:
+    """With the columns that the task shows, and those that models or formulas may read."""
+    shown, wanted = settings.task.build().columns, settings.wanted_columns()
+    optional = {*wanted, *settings.task.optional_columns} - (
+        {*shown} - {*settings.task.optional_columns}
+    )
+    return read_choices(
+        source, start=settings.start, covariates=[*shown, *wanted], optional=optional
+    )
 
 
 def load_trials(job: Job, settings: ChoiceData) -> Iterator[Trials]:
     """The study's choices, followed through the task of each variation in turn."""
-    choices = load_choices(job, settings)
+    source = settings.choices
+    choices = load_choices(
+        settings, source if isinstance(source, TableFile) else job.read("simulated_choices")
+    )
     for variation in settings.variations():
         _check_lengths(settings, variation, choices)
         yield follow(choices, load_tasks(settings, variation), settings.actions)
@@ -52,30 +57,42 @@ def load_trials(job: Job, settings: ChoiceData) -> Iterator[Trials]:
 
 def _check_lengths(settings: ChoiceData, variation: Variation, choices: pd.DataFrame) -> None:
     source = choices["source"].iloc[0]
-    key = length_key(settings.task)
+    key = settings.task.length_key
     if key in choices and key in variation:
         raise InputError(f"vary.{key}: {source} has a column {key!r} too. Remove one of the two.")
     if key in choices or "day" in choices:
         return
     for condition in choices["condition"].unique():
-        if not has_length(settings.task_of(variation, condition)):
+        if not settings.task_of(variation, condition).has_length:
             raise InputError(f"task.{key}: {source} has no such column. Add the key or the column.")
 
 
-def fit_arrays(fits: Sequence[Fit]) -> Arrays:
-    """One fit per variation, or none if the job had no people."""
-    return {f"{at}/{name}": a for at, fit in enumerate(fits) for name, a in vars(fit).items()}
+def fit_arrays(fits: Sequence[Fit], defaults: Mapping[str, object]) -> Arrays:
+    """One fit per variation, or none if the job had no people, and the priors that data set."""
+    arrays = {f"{at}/{name}": a for at, fit in enumerate(fits) for name, a in vars(fit).items()}
+    return arrays | {"defaults": np.array(json.dumps(defaults))}
+
+
+def fitted_models(job: Job, settings: ChoiceModels) -> dict[str, Hypotheses]:
+    """Each model as it was fitted, from the input `fits`."""
+    jobs = len(job.inputs["fits"]) // len(settings.models)
+    return {
+        name: Hypotheses(
+            model.with_defaults(json.loads(job.arrays("fits", at * jobs)["defaults"].item()))
+        )
+        for at, (name, model) in enumerate(settings.whole_models().items())
+    }
 
 
 def read_fit(
     job: Job, models: Sequence[str], model: str, variation: int = 0, likelihoods: bool = True
 ) -> Fit:
     """A model's fit to everyone, from the input `fits`. The likelihoods are most of its size."""
-    names = [f.name for f in fields(Fit) if likelihoods or f.name != "log_likelihood"]
+    names = [f.name for f in fields(Fit) if likelihoods or f.name not in _LARGE]
     jobs, parts = len(job.inputs["fits"]) // len(models), []
     for part in range(jobs):
-        if stored := job.arrays("fits", models.index(model) * jobs + part):
+        if len(stored := job.arrays("fits", models.index(model) * jobs + part)) > 1:
             arrays = {name: stored[f"{variation}/{name}"] for name in names}
-            arrays.setdefault("log_likelihood", np.empty(0))
-            parts.append(Fit(**arrays))
+            left_out: dict[str, Any] = dict.fromkeys(_LARGE, np.empty(0))
+            parts.append(Fit(**left_out | arrays))
     return Fit.joined(parts)

@@ -1,22 +1,29 @@
 """Fits one model to people's choices, in a single pass over its hypotheses."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from biaslab.arrays import Floats, Ints
-from biaslab.studies.choices.hypotheses import Hypotheses
-from biaslab.studies.choices.layout import Layout, closes, opens
-from biaslab.studies.choices.quantities import followed, implied, reported
+from biaslab.inference.posterior import normalise
+from biaslab.inference.sampler import Progress
+from biaslab.models.engine import personal
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.likelihood import Likelihood
+from biaslab.models.posteriors import Posteriors
+from biaslab.studies.choices.layout import Layout, closes, opens, series_spacing
+from biaslab.studies.choices.memories import mean_memories
+from biaslab.studies.choices.quantities import Quantities
 from biaslab.studies.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans
+from biaslab.studies.choices.sampling import check_size, sample_owners, seeds_of
 from biaslab.studies.choices.scoring import Scorer, totals
 from biaslab.studies.choices.settings import Fitting
-from biaslab.studies.choices.trials import Trials
+from biaslab.tasks.common.observed import Trials
 
 Labels = NDArray[np.str_]
-Progress = Callable[[int, int], None]
+Chunks = Iterator[tuple[slice, Floats]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,11 @@ class Fit:
     choices: Floats
     """Per unit, the actions that were not forced. Like `episodes`, it is weighted by `count`."""
     log_likelihood: Floats
-    """(units, hypotheses)."""
+    """(units, hypotheses). These and the next two make the people's `Posteriors`."""
+    scores: Floats
+    log_draws: Floats
+    diagnostics: Floats
+    """(people, 3): effective draws, the error of the log evidence, and whether it converged."""
     held_out: Floats
     """Per unit, the sum of its episodes' log probabilities given the person's other episodes."""
     series_participant: Labels
@@ -37,11 +48,22 @@ class Fit:
     series: Floats
     """(rows, quantities), person by person, from the prior to the last choice."""
     quantities: Labels
-    implied_names: Labels
-    implied_values: Floats
-    """What the task settles where the priors are silent, for series that another model frees."""
     probability: Floats
     """Per row of the trials."""
+    implied_names: Labels = field(default_factory=lambda: np.empty(0, dtype=str))
+    implied_values: Floats = field(default_factory=lambda: np.empty(0))
+    """What the task settles where the priors are silent, for series that another model frees."""
+    memory_names: Labels = field(default_factory=lambda: np.empty(0, dtype=str))
+    memory: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    """(rows, entries): the posterior mean of the memory before each choice."""
+    bias_names: Labels = field(default_factory=lambda: np.empty(0, dtype=str))
+    bias_evidence: Floats = field(default_factory=lambda: np.empty((0, 0, 2)))
+    """(people, biases, 2): the log evidence with the bias absent, and with it present."""
+
+    def posteriors(self, hypotheses: Hypotheses) -> Posteriors:
+        return Posteriors(
+            hypotheses, self.by_person(self.log_likelihood), self.scores, self.log_draws
+        )
 
     def by_person(self, values: Floats) -> Floats:
         """Add up values per unit, such as `log_likelihood`, over each person's conditions."""
@@ -65,7 +87,7 @@ class Fit:
         if len(parts) == 1:
             return parts[0]
         arrays = {f.name: np.concatenate([vars(p)[f.name] for p in parts]) for f in fields(cls)}
-        common = ("quantities", "implied_names", "implied_values")
+        common = ("quantities", "implied_names", "implied_values", "memory_names", "bias_names")
         return cls(**arrays | {name: vars(parts[0])[name] for name in common})
 
 
@@ -76,26 +98,94 @@ def fit_model(
     rows: slice = slice(None),
     progress: Progress = lambda done, total: None,
     checks: bool = True,
+    seed: int = 0,
 ) -> Fit:
     """The fit to these rows, which hold whole people.
 
-    Without `checks` it takes half as long, and `held_out` and `probability` are NaN.
+    Without `checks` it takes half as long, `held_out` and `probability` are NaN, and it has no
+    memory.
     """
-    scorer, grid = Scorer(hypotheses, trials, settings, rows), hypotheses.grid
-    quantities = followed(hypotheses, trials, settings)
-    values = np.array(list(quantities.values())).reshape(-1, grid.size)
-    layout = Layout(trials, rows, settings.series_every)
-    sums = _Sums(layout, scorer.case, values, checks)
-    for chunk, log_p in scorer.chunks():
-        sums.add(chunk, grid.log_prior[chunk], log_p)
-        progress(chunk.stop, grid.size)
+    quantities = Quantities(hypotheses, trials, settings)
+    every, people = settings.series_every or series_spacing(trials), np.unique(trials.person[rows])
+    if not hypotheses.continuous:
+        scorer, layout = Scorer(hypotheses, trials, settings, rows), Layout(trials, rows, every)
+        exact = Posteriors.on_grid(hypotheses, np.empty((len(people), 0)))
+        chunks = _reporting(scorer.chunks(), progress, hypotheses.size)
+        found = np.tile([np.nan, 0.0, 1.0], (len(people), 1))
+        fit = _fit(exact, found, layout, scorer.case, chunks, quantities, checks)
+        engine = (
+            personal(hypotheses.model, trials, trials.person, settings.size_limit)
+            if checks and not hypotheses.model.plans
+            else None
+        )
+    else:
+        check_size(hypotheses, trials, settings)
+        likelihood = Likelihood(hypotheses, trials, settings.size_limit)
+        seeds = seeds_of([trials.people[person] for person in people], seed)
+        draws = sample_owners(hypotheses, likelihood, people, seeds, progress)
+        sampled = Posteriors(hypotheses, np.empty((len(people), 0)), draws.scores, draws.log_prior)
+        found = np.column_stack([draws.effective_draws, draws.evidence_error, draws.converged])
+        parts = []
+        for at, person in enumerate(people):
+            own, one = (
+                slice(*np.searchsorted(trials.person, [person, person + 1])),
+                slice(at, at + 1),
+            )
+            cases, case = np.unique(likelihood.engine.same[own], return_inverse=True)
+            chunks = likelihood.chunks(person, cases, draws.scores[at])
+            parts.append(
+                _fit(
+                    sampled[one],
+                    found[one],
+                    Layout(trials, own, every),
+                    case,
+                    chunks,
+                    quantities,
+                    checks,
+                )
+            )
+        fit, engine = Fit.joined(parts), likelihood.engine if checks else None
+    unsaid = hypotheses.model.model._implied(hypotheses.model, trials)
+    memory = mean_memories(engine, fit.posteriors(hypotheses), people[0], rows) if engine else {}
+    return replace(
+        fit,
+        implied_names=np.array(list(unsaid), dtype=str),
+        implied_values=np.array(list(unsaid.values()), dtype=float),
+        memory_names=np.array(list(memory), dtype=str),
+        memory=np.reshape(list(memory.values()), (len(memory), len(fit.probability))).T,
+    )
 
+
+def _reporting(chunks: Chunks, progress: Progress, total: int) -> Chunks:
+    for chunk, log_p in chunks:
+        yield chunk, log_p
+        progress(chunk.stop, total)
+
+
+def _fit(
+    before: Posteriors,
+    diagnostics: Floats,
+    layout: Layout,
+    case: Ints,
+    chunks: Chunks,
+    quantities: Quantities,
+    checks: bool,
+) -> Fit:
+    """One pass over points that these people share: the grid, or one person's draws."""
+    hypotheses, log_prior = before.hypotheses, before.log_prior[0]
+    named = quantities.at(before.points(0), before.scores[0])
+    values = np.array(list(named.values())).reshape(-1, len(log_prior))
+    sums = _Sums(layout, case, values, checks)
+    for chunk, log_p in chunks:
+        sums.add(chunk, log_prior[chunk], log_p)
+    start = np.einsum("qh,h->q", values, normalise(log_prior).probabilities)
+    for at, name in enumerate(named):
+        if name in hypotheses.parameters and (prior := hypotheses.parameters[name].prior):
+            start[at] = prior.mean
     log_evidence, means = sums.running.series
-    means = layout.with_start(means, np.einsum("qh,h->q", values, np.exp(grid.log_prior)))
-    shown = reported(dict(zip(quantities, means.T, strict=True)), hypotheses)
+    shown = quantities.reported(dict(zip(named, layout.with_start(means, start).T, strict=True)))
     shown["log_evidence"] = layout.with_start(log_evidence, np.zeros(()))
     participant, steps = layout.labels("participant"), layout.steps_seen()
-    unsaid = implied(hypotheses, trials.tasks)
     return Fit(
         participant=participant,
         condition=layout.labels("condition"),
@@ -107,8 +197,9 @@ def fit_model(
         series_step=steps,
         series=np.column_stack(list(shown.values())),
         quantities=np.array(list(shown)),
-        implied_names=np.array(list(unsaid), dtype=str),
-        implied_values=np.array(list(unsaid.values()), dtype=float),
+        scores=before.scores,
+        log_draws=before.log_draws,
+        diagnostics=diagnostics,
         probability=sums.chances.result(),
     )
 

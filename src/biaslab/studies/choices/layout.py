@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.studies.choices.running import Runs
 from biaslab.studies.choices.settings import SeriesEvery
-from biaslab.studies.choices.trials import Trials
+from biaslab.tasks.common.observed import Trials
 
 MOST_SERIES_POINTS = 20_000
 
@@ -24,19 +24,19 @@ def series_spacing(trials: Trials) -> SeriesEvery:
     """The finest spacing that keeps a series small."""
     if len(trials) <= MOST_SERIES_POINTS and (trials.count == 1).all():
         return "choice"
-    return "episode" if (trials.step == 0).sum() <= MOST_SERIES_POINTS else "participant"
+    return "episode" if trials.opens.sum() <= MOST_SERIES_POINTS else "participant"
 
 
 class Layout:
     """Numbers each row's person, unit, episode and point of the series, all from 0."""
 
-    def __init__(self, trials: Trials, rows: slice, every: SeriesEvery | None) -> None:
+    def __init__(self, trials: Trials, rows: slice, every: SeriesEvery) -> None:
         self._trials, self._rows = trials, rows
-        self.every = every or series_spacing(trials)
+        self.every = every
         self.count = trials.count[rows]
         self.person = trials.person[rows] - trials.person[rows][0]
         self.unit = trials.unit[rows] - trials.unit[rows][0]
-        self.episode = np.cumsum(trials.step[rows] == 0) - 1
+        self.episode = np.cumsum(trials.folds[rows]) - 1
         self.starts = np.flatnonzero(opens(self.episode))
         """Each episode's first row."""
         self.point = {

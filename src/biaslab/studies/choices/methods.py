@@ -6,19 +6,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from biaslab.models.settings import DEFAULTS, Model, Rule
-from biaslab.report.prose import AGENTS_BOOK, Section, counted, joined, number, table, text
+from biaslab.models.settings import HABITS, ModelSettings
+from biaslab.report.prose import Section, counted, joined, number, table, text
 from biaslab.settings.priors import Prior
 from biaslab.studies.choices.settings import ChoicesStudy
-from biaslab.tasks.settings import TableTask
 
-RULE_NAMES: dict[Rule, str] = {
-    "planner": "planning agent",
-    "random": "random choice",
-    "win_stay_lose_shift": "win-stay-lose-shift",
-    "delta_rule": "delta-rule learner",
-    "constant_chance": "constant daily chance of working",
-}
 _TIMINGS = {
     "on_time": "on time",
     "late": "late, within the task's late days",
@@ -46,6 +38,7 @@ def data_section(study: ChoicesStudy, observations: pd.DataFrame) -> Section:
     if timings := [f"{counts[key]:,} {what}" for key, what in _TIMINGS.items() if counts.get(key)]:
         sentences.append(f"Assignments: {'; '.join(timings)}.")
     methods = [f"We analysed {size}, in {_task(study, counts)}."]
+    methods.append(text(study.task.sentence))
     for key, values in study.vary.items():
         methods.append(f"We repeated the analysis with {key} {joined(map(str, values))}.")
     return Section("Data", [" ".join(sentences)], methods=methods)
@@ -53,7 +46,7 @@ def data_section(study: ChoicesStudy, observations: pd.DataFrame) -> Section:
 
 def _task(study: ChoicesStudy, counts: Mapping[str, int]) -> str:
     task = study.task
-    name = f"of {text(task.table.path.name)}" if isinstance(task, TableTask) else task.name
+    name = text(task.title)
     shown = task.model_dump(mode="json", exclude={"name", "table", "map", *study.vary})
     in_data: dict[str, str] = {}
     for key in ("deadline", "horizon"):
@@ -75,39 +68,34 @@ def _settings(values: Mapping[str, object]) -> str:
 
 def models_section(study: ChoicesStudy) -> Section:
     models = study.whole_models()
-    rows = [[text(name), RULE_NAMES[m.rule], f"{m.size:,}"] for name, m in models.items()]
+    rows = [[text(name), text(m.title), f"{m.size:,}"] for name, m in models.items()]
     methods = [
-        f"The model {text(name)} ({RULE_NAMES[model.rule]}) had {priors_in_words(model)}."
+        f"The model {text(name)} ({text(model.title)}) had {priors_in_words(model)}."
         for name, model in models.items()
     ]
-    has_planner = any(model.rule == "planner" for model in models.values())
-    if has_planner:
-        methods.append(
-            "Planning agents chose by a softmax of expected utility (Evans et al., 2017). Unless "
-            "stated, they were naive, had no discounting and no bounds, held the task's own "
-            "belief, and gave no weight to other features."
-        )
-    if any(model.planning_cost for model in models.values()):
-        methods.append(
-            "An agent with a planning cost above 0 took, for each task and horizon, the least "
-            "reward bound that maximised an episode's expected utility minus the cost times "
-            "the bound."
-        )
+    described = {model.title: model.sentence for model in models.values()}
+    methods += [
+        f"About the {text(title)}: {text(said)}" for title, said in described.items() if said
+    ]
     methods.append(
         "Priors were independent. Each participant had one value of each parameter for all "
         "episodes, and we computed its posterior and each model's evidence exactly, by "
         "enumerating the hypotheses."
     )
     listing = table(["Model", "Rule", "Hypotheses"], rows)
-    return Section("Models", [listing], methods=methods, citations=[AGENTS_BOOK] * has_planner)
+    return Section(
+        "Models",
+        [listing],
+        methods=methods,
+        citations=[cited for m in models.values() for cited in m.model._citations],
+    )
 
 
-def priors_in_words(model: Model) -> str:
+def priors_in_words(model: ModelSettings) -> str:
     phrases = [
         f"{text(name)} {_prior(prior)}"
         for name, prior in model.numeric_priors().items()
-        if prior.values != (DEFAULTS[model.rule].get(name),) or model.rule != "planner"
-        if prior.values != (0,) or name not in ("repeat", "lapse")
+        if model.departs(name) or prior.is_free or not (model.plans or name in HABITS)
     ]
     if belief := model.belief:
         options = (
@@ -122,6 +110,8 @@ def priors_in_words(model: Model) -> str:
 def _prior(prior: Prior[float]) -> str:
     if prior.same_as is not None:
         return f"equal to {text(prior.same_as)}"
+    if prior.family:
+        return "{} ({:g}, {:g})".format(*prior.family).replace("_", "-")
     values = [str(v).lower() if isinstance(v, bool) else number(v, 6) for v in prior.values]
     if not prior.is_free:
         return f"fixed at {values[0]}"

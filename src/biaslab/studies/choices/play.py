@@ -8,17 +8,19 @@ import pandas as pd
 from pydantic import Field
 
 from biaslab.errors import InputError
-from biaslab.models.settings import Model
+from biaslab.models.choices.planner import plannable
+from biaslab.models.settings import ModelSettings
 from biaslab.planning.agent import Agent, check_agent
 from biaslab.planning.batch import batch_of
 from biaslab.planning.imagine import imagine
+from biaslab.planning.problem import Problem, check_problem
 from biaslab.planning.single import History
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
-from biaslab.planning.task import Task, check_task
 from biaslab.settings.base import Count
 from biaslab.settings.messages import validated
 from biaslab.studies.choices.simulated import Cast
 from biaslab.studies.choices.simulated_settings import Episodes, find_agent_fault, world_fault
+from biaslab.tasks.common.base import Task, check_task
 
 
 class _Arguments(Episodes):
@@ -62,7 +64,7 @@ def simulate(
 
 
 def imagined_plan(
-    task: Task, agent: Agent, history: History = (), *, size_limit: int = DEFAULT_SIZE_LIMIT
+    task: Problem, agent: Agent, history: History = (), *, size_limit: int = DEFAULT_SIZE_LIMIT
 ) -> pd.DataFrame:
     """What the agent expects to do after this history, which a naive one may not carry out.
 
@@ -71,7 +73,7 @@ def imagined_plan(
     and taking that action `delay` steps from now. `likeliest` marks the path that follows the
     likeliest action and outcome at each step.
     """
-    check_task(task)
+    check_problem(task)
     check_agent(agent)
     intention = imagine(task, agent, history, size_limit=size_limit)
     path = {step[:3] for step in intention.path}
@@ -80,11 +82,14 @@ def imagined_plan(
     )
 
 
-def _model_of(task: Task, agent: Agent | Mapping[str, object]) -> Model:
+def _model_of(task: Task, agent: Agent | Mapping[str, object]) -> ModelSettings:
     if isinstance(agent, Agent):
-        batch_of(task, [agent])  # refuses a feature or a world that the task lacks
-        agent = asdict(agent) | {"utility": {f: agent.utility.get(f, 0) for f in task.features}}
-    model = validated(Model, dict(agent) if isinstance(agent, Mapping) else agent, "agent")
+        check_problem(task)
+        batch_of(plannable(task), [agent])  # refuses a feature or a world that the task lacks
+        agent = asdict(agent) | {
+            "utility": {f: agent.utility.get(f, 0) for f in plannable(task).features}
+        }
+    model = validated(ModelSettings, dict(agent) if isinstance(agent, Mapping) else agent, "agent")
     if fault := find_agent_fault(model, [task]):
         raise InputError(f"agent.{fault[0]}".rstrip(".") + f": {fault[1]}")
     return model

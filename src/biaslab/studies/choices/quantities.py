@@ -6,69 +6,65 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
-from biaslab.models.settings import REWARD_RULES
-from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.models.hypotheses import Hypotheses, Points
+from biaslab.models.likelihood import Likelihood
 from biaslab.studies.choices.scoring import Scorer
 from biaslab.studies.choices.settings import Limits
-from biaslab.studies.choices.submissions import as_daily_choices
-from biaslab.studies.choices.trials import Tasks, Trials, follow
-from biaslab.tasks.procrastination import Procrastination, procrastination
+from biaslab.tasks.common.base import Task
+from biaslab.tasks.common.observed import Tasks, Trials, follow
 
 
-def followed(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> dict[str, Floats]:
-    """Each quantity's value per hypothesis, always finite. `reported` reads their means."""
-    values = {}
-    for name in hypotheses.free:
-        column = hypotheses.column(name)
-        values[name] = np.where(finite := np.isfinite(column), column, 0.0)
-        if not finite.all():
-            values[f"p_{name}_finite"] = finite.astype(float)
-            values[f"{name} is infinite"] = (~finite).astype(float)
-    if hypotheses.model.rule == "planner":
-        values["p_biased"] = hypotheses.is_biased(trials.horizon, trials.learns).astype(float)
-    task = trials.tasks.usual
-    can_predict = trials.tasks.has_deadline and hypotheses.model.rule not in REWARD_RULES
-    if isinstance(task, Procrastination) and can_predict:
-        values["work_last_minute"] = _work_last_minute(hypotheses, task, limits)
-    return values
+class Quantities:
+    def __init__(self, hypotheses: Hypotheses, trials: Trials, limits: Limits) -> None:
+        self._hypotheses, self._trials, self._limits = hypotheses, trials, limits
+        # A probe holds only actions, so it cannot ask a model that reads more.
+        can_probe = trials.tasks.has_length and not hypotheses.model.model.columns
+        self._probes = _probes(trials.tasks.usual) if can_probe else {}
+        self._personal = {
+            name: Likelihood(hypotheses, probe, limits.size_limit)
+            for name, probe in self._probes.items()
+            if hypotheses.continuous
+        }
 
+    def at(self, points: Points, scores: Floats) -> dict[str, Floats]:
+        """Each quantity's value at every cell of these scores (D, K), always finite."""
+        values = {}
+        for name in self._hypotheses.free:
+            column = points.column(name)
+            values[name] = np.where(finite := np.isfinite(column), column, 0.0)
+            if not finite.all():
+                values[f"p_{name}_finite"] = finite.astype(float)
+                values[f"{name} is infinite"] = (~finite).astype(float)
+        if points.model.model.biases:
+            values["p_biased"] = points.is_biased(self._trials).astype(float)
+        return values | {name: np.exp(self._probed(name, scores)) for name in self._probes}
 
-def implied(hypotheses: Hypotheses, tasks: Tasks) -> dict[str, float]:
-    """The utility weights and beliefs that a planner's priors leave unsaid."""
-    model, task = hypotheses.model, tasks.usual
-    if model.rule != "planner":
-        return {}
-    values = dict.fromkeys(task.features, 0.0) | ({} if model.utility else {"reward": 1.0})
-    if model.belief or all(other.belief == task.belief for other in tasks.by_condition.values()):
-        own = {} if model.belief else task.belief
-        values |= {f"belief_{world}": own.get(world, 0.0) for world in task.worlds}
-    return values
+    def reported(self, means: dict[str, Floats]) -> dict[str, Floats]:
+        """Their means as results show them. Any mass on an infinite bound makes its mean so."""
+        shown = dict(means)
+        for name in self._hypotheses.free:
+            if np.isinf(self._hypotheses.parameters[name].values).any():
+                unbounded, finite = shown.pop(f"{name} is infinite"), means[f"p_{name}_finite"]
+                shown[name] = np.where(unbounded > 0, np.inf, means[name])
+                shown[f"{name}_if_finite"] = means[name] / np.where(finite > 0, finite, np.nan)
+                shown[f"p_{name}_finite"] = np.minimum(finite, 1.0)
+        for name in shown.keys() & {"p_biased", "sophisticated", *self._probes}:
+            shown[name] = np.minimum(shown[name], 1.0)
+        return shown
 
-
-def reported(means: dict[str, Floats], hypotheses: Hypotheses) -> dict[str, Floats]:
-    """The means as results show them. Any mass on an infinite bound makes its mean infinite."""
-    shown = dict(means)
-    for name in hypotheses.free:
-        if np.isinf(hypotheses.parameters[name].values).any():
-            unbounded, finite = shown.pop(f"{name} is infinite"), means[f"p_{name}_finite"]
-            shown[name] = np.where(unbounded > 0, np.inf, means[name])
-            shown[f"{name}_if_finite"] = means[name] / np.where(finite > 0, finite, np.nan)
-            shown[f"p_{name}_finite"] = np.minimum(finite, 1.0)
-    for name in shown.keys() & {"p_biased", "sophisticated", "work_last_minute"}:
-        shown[name] = np.minimum(shown[name], 1.0)
-    return shown
-
-
-def _work_last_minute(hypotheses: Hypotheses, task: Procrastination, limits: Limits) -> Floats:
-    """The chance of working on the deadline day, having waited until then."""
-    scorer = Scorer(hypotheses, _last_minute(task.deadline, task.late_days), limits)
-    return np.concatenate([np.exp(log_p[0]) for _, log_p in scorer.chunks()])
+    def _probed(self, name: str, scores: Floats) -> Floats:
+        if likelihood := self._personal.get(name):
+            cases, case = np.unique(likelihood.engine.same, return_inverse=True)
+            last: Floats = likelihood.of_cases(0, cases, scores)[case[-1]]
+            return last
+        scorer = Scorer(self._hypotheses, self._probes[name], self._limits, slice(-1, None))
+        return np.concatenate([log_p[0] for _, log_p in scorer.chunks()])
 
 
 @lru_cache(maxsize=8)
-def _last_minute(deadline: int, late_days: int) -> Trials:
-    """That one choice, which is the same for every model."""
+def _probes(task: Task) -> dict[str, Trials]:
     labels = dict.fromkeys(("participant", "condition", "episode", "source"), "")
-    numbers = {"episode_index": 0, "line": 0, "deadline": deadline, "day": deadline}
-    days = as_daily_choices(pd.DataFrame([labels | numbers]), np.array([late_days]))
-    return follow(days, Tasks(procrastination(deadline, late_days))).last_choice()
+    return {
+        name: follow(pd.DataFrame([{**labels, "episode_index": 0, "line": 0, **row}]), Tasks(task))
+        for name, row in task._probes().items()
+    }

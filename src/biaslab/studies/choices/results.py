@@ -7,9 +7,10 @@ import pandas as pd
 
 from biaslab.arrays import Floats
 from biaslab.inference.posterior import model_probabilities
+from biaslab.models.hypotheses import Hypotheses
 from biaslab.studies.choices.fit import Fit
-from biaslab.studies.choices.hypotheses import Hypotheses
-from biaslab.studies.choices.trials import Trials
+from biaslab.studies.job import stacked
+from biaslab.tasks.common.observed import Trials
 
 
 def series_table(fits: Mapping[str, Fit], models: Mapping[str, Hypotheses]) -> pd.DataFrame:
@@ -66,6 +67,17 @@ def probability_table(probabilities: Mapping[str, Floats], trials: Trials) -> pd
     rows = trials.table[["participant", "condition", "episode", "step", "action", "line"]]
     parts = [rows.assign(model=name, probability=own) for name, own in probabilities.items()]
     return pd.concat(parts, ignore_index=True)
+
+
+def trial_value_table(fits: Mapping[str, Fit], trials: Trials) -> pd.DataFrame:
+    """Each entry of each model's memory before every choice, as a posterior mean."""
+    rows = trials.table[["participant", "condition", "episode", "step", "line"]]
+    parts = [
+        rows.assign(model=name, quantity=str(quantity), value=values)
+        for name, fit in fits.items()
+        for quantity, values in zip(fit.memory_names, fit.memory.T, strict=True)
+    ]
+    return stacked([rows[:0].assign(model="", quantity="", value=0.0), *parts])
 
 
 def _by_person_and_model(fits: Mapping[str, Fit], **columns: Floats) -> pd.DataFrame:

@@ -8,13 +8,12 @@ from scipy import sparse
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
-from biaslab.models.checks import find_task_fault
+from biaslab.models.engine import shared
+from biaslab.models.habits import with_habits
+from biaslab.models.hypotheses import Hypotheses
 from biaslab.report.prose import counted
-from biaslab.studies.choices.habits import with_habits
-from biaslab.studies.choices.hypotheses import Hypotheses
-from biaslab.studies.choices.policies import policy_of
 from biaslab.studies.choices.settings import ROWS_FOR_THE_GRID, Limits
-from biaslab.studies.choices.trials import Trials
+from biaslab.tasks.common.observed import Trials
 
 Totals = Callable[[Floats], Floats]
 CACHED_CELLS = 2**15
@@ -34,11 +33,8 @@ class Scorer:
     def __init__(
         self, hypotheses: Hypotheses, trials: Trials, limits: Limits, rows: slice = slice(None)
     ) -> None:
-        for stage in trials.stages:
-            if fault := find_task_fault(hypotheses.model, stage.task):
-                raise InputError(": ".join(fault))
         self._hypotheses = hypotheses
-        self._policy = policy = policy_of(hypotheses, trials, rows, limits.size_limit)
+        self._policy = policy = shared(hypotheses, trials, rows, limits.size_limit)
         # The widths follow the whole study, so that sums round alike however people are split.
         width, run = max(_LEAST_WIDTH, _CHUNK_CELLS // len(trials)), hypotheses.habits_per_policy
         self._width = max(1, width // run) * run if run <= 2 * width else width
@@ -55,19 +51,19 @@ class Scorer:
 
     def planning_work(self) -> int:
         run = self._hypotheses.habits_per_policy
-        return self._policy.work(np.arange(0, self._hypotheses.grid.size, run))
+        return self._policy.work(self._hypotheses, np.arange(0, self._hypotheses.grid.size, run))
 
     def chunks(self) -> Iterator[tuple[slice, Floats]]:
         """Runs of hypotheses, each with its log probabilities (cases, hypotheses)."""
         total, run = self._hypotheses.grid.size, self._hypotheses.habits_per_policy
-        together = self._policy.together
+        together = self._hypotheses.together
         fitting = max(1, self._width // run, _POLICY_CELLS // self._policy.size)
         # Sharing one pass among all bounds is worth a few times the usual memory.
         is_shared = together <= 4 * fitting
         block = run * (max(1, fitting // together) * together if is_shared else fitting)
         for first in range(0, total, block):
             end = min(first + block, total)
-            own = self._policy.log_probabilities(np.arange(first, end, run))
+            own = self._policy.log_probabilities(self._hypotheses.columns(slice(first, end, run)))
             for start in range(first, end, self._width):
                 chunk = np.arange(start, min(start + self._width, end))
                 yield slice(start, start + len(chunk)), self._with_habits(own, first, chunk)
@@ -93,7 +89,7 @@ class Scorer:
                 log_p, log_previous, self._repeats[at], self._options[at], repeat, lapse, spread
             )
             # A lapse cannot explain having seen what the agent's belief rules out.
-            if hypotheses.model.rule == "planner" and log_p.min() == -np.inf:
+            if hypotheses.model.plans and log_p.min() == -np.inf:
                 result[at] = np.where(spread(log_p) == -np.inf, -np.inf, result[at])
         return result
 
@@ -117,11 +113,14 @@ def totals(group: Ints, source: Ints, weights: Floats, merge: bool = False) -> T
     return lambda values: np.asarray(matrix @ values)
 
 
-def log_likelihoods(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> Floats:
+def log_likelihoods(
+    hypotheses: Hypotheses, trials: Trials, limits: Limits, rows: slice = slice(None)
+) -> Floats:
     """(people, hypotheses), with nothing else worked out on the way."""
-    scorer = Scorer(hypotheses, trials, limits)
-    by_person = totals(trials.person, scorer.case, trials.count, merge=True)
-    table = np.empty((len(trials.people), hypotheses.grid.size))
+    scorer = Scorer(hypotheses, trials, limits, rows)
+    person = trials.person[rows] - trials.person[rows][0]
+    by_person = totals(person, scorer.case, trials.count[rows], merge=len(person) == len(trials))
+    table = np.empty((person[-1] + 1, hypotheses.grid.size))
     for chunk, log_p in scorer.chunks():
         table[:, chunk] = by_person(log_p)
     return table

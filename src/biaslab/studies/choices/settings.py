@@ -12,15 +12,16 @@ from pydantic import Field, JsonValue, model_validator
 
 from biaslab.errors import InputError, listed, suggest
 from biaslab.models.checks import find_fault, find_task_fault
-from biaslab.models.settings import Model, Priors
+from biaslab.models.settings import ModelSettings, Priors, known_labels
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
 from biaslab.settings.base import Count, Finite, Positive, Provenance, Settings, fault_at
-from biaslab.settings.files import Texts
+from biaslab.settings.files import TableFile, Texts
 from biaslab.settings.messages import validated
 from biaslab.settings.priors import Several
 from biaslab.studies.choices.group.settings import Grouping
 from biaslab.studies.choices.simulated_settings import ChoiceSource, Simulation
-from biaslab.tasks.settings import AnyTask, BuiltInTask, TaskSettings
+from biaslab.tasks.common.catalog import AnyTask
+from biaslab.tasks.common.settings import known_tasks
 
 Variation = Mapping[str, int]
 """One value of each task setting in `vary`."""
@@ -32,7 +33,7 @@ _VARIABLE = ("deadline", "late_days", "horizon")
 
 
 class ChoiceTasks(Settings):
-    task: TaskSettings = Field(description="`{name: ...}` or `{table, start, horizon}`.")
+    task: AnyTask = Field(description="`{name: ...}` or `{table, start, horizon}`.")
     task_by_condition: dict[str, dict[str, JsonValue]] = Field(
         default={},
         description="Task settings that differ in a condition: `{rich: {prior: [4, 2]}}`.",
@@ -52,6 +53,29 @@ class ChoiceTasks(Settings):
         if not changes:
             return self.task
         return validated(type(self.task), {**self.task.model_dump(), **changes})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_the_tasks_models(cls, block: object) -> object:
+        """A study that names no models, or no rule, gets those that its task has."""
+        try:
+            task = validated(AnyTask, block["task"]) if isinstance(block, dict) else None
+        except (InputError, KeyError):
+            return block  # the field's own check reports it
+        if task is None or not isinstance(block, dict):
+            return block
+        # Shared priors with no models have always meant one planner.
+        is_one_planner = block.get("priors") and task.default_rule == "planner"
+        if (
+            "models" in cls.model_fields
+            and "models" not in block
+            and task.standard_models
+            and not is_one_planner
+        ):
+            block = {**block, "models": dict(task.standard_models)}
+        for keys in (("models",), ("choices", "simulate")):
+            block = _with_rule(block, keys, task.default_rule)
+        return block
 
     @model_validator(mode="after")
     def _check_changes_to_the_task(self) -> Self:
@@ -79,21 +103,33 @@ class ChoiceTasks(Settings):
             raise fault_at(where, message) from None
 
 
+def _with_rule(block: object, keys: tuple[str, ...], rule: str) -> object:
+    """The block, with this rule for each model under the keys that names none."""
+    if not isinstance(block, dict) or (keys and keys[0] not in block):
+        return block
+    if keys:
+        return {**block, keys[0]: _with_rule(block[keys[0]], keys[1:], rule)}
+    return {k: {"rule": rule, **v} if isinstance(v, dict) else v for k, v in block.items()}
+
+
 class ChoiceModels(Settings):
     priors: Priors = Field(default=Priors(), description="Priors that the models share.")
-    models: dict[str, Model] = Field(
-        default={"agent": Model()},
+    models: dict[str, ModelSettings] = Field(
+        default={"agent": ModelSettings()},
         min_length=1,
         description="The models to compare, by name. Each replaces some priors, or the `rule`.",
     )
 
-    def whole_models(self) -> dict[str, Model]:
+    def whole_models(self) -> dict[str, ModelSettings]:
         return {name: model.over(self.priors) for name, model in self.models.items()}
+
+    def model_columns(self) -> list[str]:
+        return [column for model in self.models.values() for column in model.model.columns]
 
     def key_of(self, name: str, inner: str) -> str:
         """Where the config sets this prior for this model, or would."""
         parameter, _, feature = inner.partition(".")
-        own, shared = (getattr(p, parameter, None) for p in (self.models[name], self.priors))
+        own, shared = (dict(p).get(parameter) for p in (self.models[name], self.priors))
         if feature:
             own, shared = (own or {}).get(feature), (shared or {}).get(feature)
         is_shared = (shared and not own) or "models" not in self.model_fields_set
@@ -124,7 +160,12 @@ class ChoicesDesign(ChoiceTasks, ChoiceModels, Limits):
             for variation in self.variations()
             for condition in (None, *self.task_by_condition)
         ]
-        tasks = [spec.build() for spec in specs if isinstance(spec, BuiltInTask)]
+        tasks = known_tasks(specs)
+        known = [*known_labels(), *(key for m in self.models.values() for key in m.model.priors)]
+        for key in self.priors.stated().keys() - set(known):
+            raise fault_at(
+                f"priors.{key}", f"unknown key. {suggest(key, [*known, *Priors.model_fields])}"
+            )
         for name, model in self.whole_models().items():
             if not name.strip():
                 raise fault_at("models", "a model has no name. Give it one.")
@@ -153,9 +194,13 @@ class ChoiceData(ChoiceTasks):
         default=None, description="Day 0 of all submissions, if the file has no `start` column."
     )
 
+    def wanted_columns(self) -> list[str]:
+        """The columns of the choices that something besides the task reads."""
+        return []
+
     @model_validator(mode="after")
     def _check_actions(self) -> Self:
-        known = self.task.build().actions if isinstance(self.task, BuiltInTask) else self.actions
+        known = next((task.actions for task in known_tasks([self.task])), list(self.actions))
         meanings: dict[str, str] = {}
         for action, labels in self.actions.items():
             key = f"actions.{action}"
@@ -200,11 +245,20 @@ class ModelFit(ChoiceData, Fitting):
     """What fitting one model needs, so that no change to another model refits it."""
 
     name: str = Field(description="The model's name.")
-    model: Model = Field(description="The model, with the shared priors filled in.")
+    model: ModelSettings = Field(description="The model, with the shared priors filled in.")
+    mapped: tuple[str, ...] = Field(
+        default=(), description="Others' columns that `choices` renames."
+    )
+
+    def wanted_columns(self) -> list[str]:
+        return [*self.model.model.columns, *self.mapped]
 
 
 class ChoiceExport(ChoiceData, ChoiceModels):
     """What it takes to set the models' fits beside the choices."""
+
+    def wanted_columns(self) -> list[str]:
+        return self.model_columns()
 
 
 class Intervals(Settings):
@@ -246,7 +300,9 @@ class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures):
 
     def fit_of(self, name: str) -> ModelFit:
         shared = {key: value for key, value in self if key in ModelFit.model_fields}
-        return ModelFit(name=name, model=self.whole_models()[name], **shared)
+        renamed = self.choices.columns if isinstance(self.choices, TableFile) else {}
+        mapped = tuple(column for column in renamed if column in self.wanted_columns())
+        return ModelFit(name=name, model=self.whole_models()[name], mapped=mapped, **shared)
 
 
 def file_stem(name: str) -> str:

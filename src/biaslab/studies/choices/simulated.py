@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Ints
-from biaslab.inference.posterior import draw
-from biaslab.models.settings import Model
+from biaslab.models.hypotheses import Hypotheses, Points
+from biaslab.models.planned import agents
+from biaslab.models.settings import ModelSettings
 from biaslab.planning.agent import Agent
 from biaslab.planning.checks import PARAMETER_RANGES
+from biaslab.planning.problem import Problem
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
-from biaslab.planning.task import Task
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.simulated_settings import Episodes, Simulation
 from biaslab.studies.choices.simulation import simulate_choices
+from biaslab.tasks.common.base import Task
 
 Streams = Callable[..., np.random.Generator]
 """Independent random numbers for different whole-number arguments."""
@@ -29,29 +30,39 @@ class Cast:
     agent: str
     hypotheses: Hypotheses
     participants: list[str]
+    points: Points
     chosen: Ints
 
     @classmethod
-    def drawn(cls, agent: str, model: Model, names: list[str], rng: np.random.Generator) -> "Cast":
+    def drawn(
+        cls, agent: str, model: ModelSettings, names: list[str], rng: np.random.Generator
+    ) -> "Cast":
         hypotheses = Hypotheses(model)
-        chosen = draw(np.exp(hypotheses.grid.log_prior), rng, len(names))
-        return cls(agent, hypotheses, names, chosen)
+        return cls(agent, hypotheses, names, *hypotheses.cast(*hypotheses.drawn(len(names), rng)))
 
     def play(
         self, task: Task, settings: Episodes, rng: np.random.Generator, size_limit: int
     ) -> pd.DataFrame:
         """A choices table, in which each participant's episodes count from 1."""
-        chosen = np.repeat(self.chosen, settings.episodes)
+        player = np.arange(len(self.chosen)).repeat(settings.episodes)
         table = simulate_choices(
-            self.hypotheses, task, chosen, rng, settings.world, size_limit=size_limit
+            self.points,
+            task,
+            self.chosen[player],
+            rng,
+            player,
+            world=settings.world,
+            size_limit=size_limit,
         )
         person, episode = np.divmod(table["episode"].to_numpy(), settings.episodes)
         table.insert(0, "participant", np.array(self.participants, dtype=object)[person])
         return table.assign(episode=episode + 1)
 
-    def planner(self, number: int, task: Task, size_limit: int = DEFAULT_SIZE_LIMIT) -> Agent:
+    def planner(self, number: int, task: Problem, size_limit: int = DEFAULT_SIZE_LIMIT) -> Agent:
         """One participant of a planning model, without habits and with any chosen bound."""
-        one = self.hypotheses.agents(task, self.chosen[[number]], size_limit)
+        one = agents(
+            self.points.model, task, self.points.columns(self.chosen[[number]]), size_limit
+        )
         values = {name: float(getattr(one, name)[0]) for name in PARAMETER_RANGES}
         return Agent(
             dict(zip(task.features, np.ravel(one.utility).tolist(), strict=True)),
@@ -61,7 +72,9 @@ class Cast:
         )
 
     def true_values(self) -> pd.DataFrame:
-        columns = self.hypotheses.columns(self.chosen)
+        columns = {
+            name: self.points.column(name)[self.chosen] for name in self.hypotheses.parameters
+        }
         return pd.DataFrame(
             {
                 "participant": np.repeat(self.participants, len(columns)),

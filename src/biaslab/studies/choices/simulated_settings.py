@@ -5,14 +5,16 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from biaslab.errors import suggest
-from biaslab.models.checks import Fault, find_fault, find_task_fault
-from biaslab.models.settings import REWARD_RULES, Model
-from biaslab.planning.task import Task
+from biaslab.errors import InputError
+from biaslab.models.base import Fault
+from biaslab.models.checks import find_fault, find_task_fault
+from biaslab.models.settings import ModelSettings, rules
 from biaslab.settings.base import Count, Probability, Settings, fault_at
 from biaslab.settings.files import TableFile
-from biaslab.tasks.bernoulli_bandit import BernoulliBandit
-from biaslab.tasks.settings import AnyTask, BuiltInTask, has_length, length_key
+from biaslab.tasks.common.base import Task
+from biaslab.tasks.common.catalog import AnyTask
+from biaslab.tasks.common.play import columns_given
+from biaslab.tasks.common.settings import known_tasks
 
 MOST_EPISODES = 1_000_000
 MOST_HYPOTHESES = 10_000_000
@@ -32,7 +34,7 @@ class Episodes(Settings):
 class Simulation(Episodes):
     """Seeded episodes, played by agents that the config names."""
 
-    simulate: dict[str, Model] = Field(
+    simulate: dict[str, ModelSettings] = Field(
         min_length=1,
         description="The agents, by name. Each is a whole model: it takes no shared priors.",
     )
@@ -60,9 +62,9 @@ class Simulation(Episodes):
     def find_fault(self, specs: Sequence[AnyTask]) -> Fault | None:
         """The first fault that shows without reading a file, keyed from the study."""
         for spec in specs:
-            if not has_length(spec):
-                return f"task.{length_key(spec)}", "simulated episodes need a length. Add this key."
-        tasks = [spec.build() for spec in specs if isinstance(spec, BuiltInTask)]
+            if not spec.has_length:
+                return f"task.{spec.length_key}", "simulated episodes need a length. Add this key."
+        tasks = known_tasks(specs)
         return self.find_task_fault(tasks)
 
     def find_task_fault(self, tasks: Sequence[Task]) -> Fault | None:
@@ -75,28 +77,38 @@ class Simulation(Episodes):
         return None
 
 
-def find_agent_fault(model: Model, tasks: Sequence[Task]) -> Fault | None:
+def find_agent_fault(model: ModelSettings, tasks: Sequence[Task]) -> Fault | None:
     """Why this model cannot act in these tasks."""
     if fault := find_fault(model):
         return fault
+    # A built-in rule's wide default is for fitting: nobody means to simulate from it unawares.
+    for name, prior in model.numeric_priors().items():
+        if (
+            prior.family
+            and model.model in rules().values()
+            and name not in model.stated() | model.utility
+        ):
+            return name, f"the rule {model.rule.name!r} needs a value or a prior for this. Add one."
     if model.size > MOST_HYPOTHESES:
         return "", f"{model.size:,} combinations of values. Use at most {MOST_HYPOTHESES:,}."
     for task in tasks:
-        if model.rule in REWARD_RULES and not isinstance(task, BernoulliBandit):
-            return "rule", "only `bernoulli_bandit` simulates this rule's rewards. Use that task."
         if fault := find_task_fault(model, task):
             return fault
+        given = {*columns_given(task), *dir(task)} if model.model.columns else set()
+        for name in {*task.columns, *model.model.columns} - given if given else ():
+            return (
+                "rule",
+                f"it reads {name!r}, which this task does not simulate. Use one that does.",
+            )
     return None
 
 
 def world_fault(world: World | None, task: Task) -> str | None:
-    if world is None:
-        return None
-    if isinstance(task, BernoulliBandit):
-        if isinstance(world, str) or len(world) != len(task.actions):
-            return f"the bandit has {len(task.actions)} arms. Give a list of as many chances."
-    elif world not in task.worlds:
-        return f"the task has no world {world!r}. {suggest(str(world), task.worlds)}"
+    try:
+        if world is not None:
+            task._given_world(world, 1)
+    except InputError as error:
+        return str(error)
     return None
 
 

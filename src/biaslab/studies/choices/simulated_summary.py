@@ -1,15 +1,14 @@
 """The agents that played a simulated study, in sentences."""
 
 from biaslab.report.prose import Section, counted, joined, number, table, text
-from biaslab.studies.choices.methods import RULE_NAMES, priors_in_words
+from biaslab.studies.choices.methods import priors_in_words
 from biaslab.studies.choices.simulated_settings import Simulation
 
 
 def simulation_section(simulation: Simulation) -> Section:
     agents = simulation.simulate
     rows = [
-        [text(name), RULE_NAMES[model.rule], priors_in_words(model)]
-        for name, model in agents.items()
+        [text(name), text(model.title), priors_in_words(model)] for name, model in agents.items()
     ]
     size = (
         f"{counted(simulation.participants, 'participant')} per agent, with "

@@ -36,6 +36,7 @@ STEPS = [
         parts=lambda study: [
             {"model": stem, **part} for stem in study.model_files() for part in each_job(study)
         ],
+        seeded=True,
         mem_mb=2000,
         minutes=120,
     ),
@@ -53,7 +54,7 @@ STEPS = [
         ".analysis:choice_probabilities",
         ChoiceExport,
         reads=_FITS,
-        tables=["choice_probabilities", "observations"],
+        tables=["choice_probabilities", "trial_values", "observations"],
         mem_mb=4000,
         minutes=30,
     ),

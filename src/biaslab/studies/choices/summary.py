@@ -9,7 +9,6 @@ from biaslab.arrays import Floats
 from biaslab.report.prose import Section, bullets, counted, joined, number, table, text
 from biaslab.studies.choices.settings import ChoicesStudy
 from biaslab.studies.choices.variations import last_note, last_rows, named
-from biaslab.tasks.settings import ProcrastinationTask
 
 TELLING_FACTOR = 3
 """Evidence that is less than this many times larger does not tell two models apart."""
@@ -144,8 +143,10 @@ def _cautions(study: ChoicesStudy) -> list[str]:
     cautions = [
         "The comparison is among these models and priors alone: the best may still be wrong."
     ]
-    discounts = any(getattr(m, name) for m in study.whole_models().values() for name in _DISCOUNTS)
-    if isinstance(study.task, ProcrastinationTask) and discounts:
+    discounts = any(
+        name in m.stated() for m in study.whole_models().values() for name in _DISCOUNTS
+    )
+    if "timing" in study.task.extras and discounts:
         cautions.append(
             "Timing alone can leave present bias and plain impatience indistinguishable, and "
             "people may have reasons to wait that no model here includes. So a win for a "

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
-from biaslab.inference.information import information_gain
 from biaslab.inference.posterior import model_probabilities
 from biaslab.studies.design.settings import MODEL, DesignStudy
 from biaslab.studies.simulated.batches import Share, batches_of, check_work
 from biaslab.studies.simulated.shares import Z_95
-from biaslab.studies.simulated.simulator import Fitted, Simulator
+from biaslab.studies.simulated.simulator import Fitted, Simulator, bits_gained
 
 _GAIN_COLUMNS = ["batch", "candidate", "model", "bits", "most_bits", "responses"]
 _ROUNDING = 1e-9
@@ -42,11 +41,11 @@ def gains(fitted: Fitted, about: str) -> tuple[Floats, float]:
     """Each simulation's gain, and the prior's entropy. Conditions are independent, so they add."""
     if about == MODEL:
         count = fitted.log_evidence.shape[1]
-        beliefs = [(np.full(count, 1 / count), model_probabilities(fitted.log_evidence))]
-    else:
-        beliefs = [(e.axis.weights, e.marginal) for e in fitted.estimates if e.parameter == about]
-    entropy = sum(prior[prior > 0] @ np.log2(1 / prior[prior > 0]) for prior, _ in beliefs)
-    return np.sum([information_gain(*belief) for belief in beliefs], axis=0), float(entropy)
+        return bits_gained(np.full(count, 1 / count), model_probabilities(fitted.log_evidence))
+    bits, most = zip(
+        *(one.bits() for one in fitted.estimates if one.parameter == about), strict=True
+    )
+    return np.sum(bits, axis=0), sum(most)
 
 
 def information_table(simulated: pd.DataFrame, layout: pd.DataFrame) -> pd.DataFrame:

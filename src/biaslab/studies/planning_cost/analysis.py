@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from biaslab.planning.task import Task
 from biaslab.studies.choices.files import load_tasks
 from biaslab.studies.job import Job, stacked
 from biaslab.studies.planning_cost.optimum import look_ahead_table, optimal_bounds
 from biaslab.studies.planning_cost.settings import Thinkers
 from biaslab.studies.tradeoff.optimum import exact_optimum
 from biaslab.studies.tradeoff.traces import traces
+from biaslab.tasks.common.base import Task
 
 
 def cost_of_thinking(job: Job) -> None:

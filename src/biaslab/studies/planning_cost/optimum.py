@@ -7,18 +7,20 @@ import pandas as pd
 
 from biaslab.errors import InputError
 from biaslab.models.checks import find_task_fault
-from biaslab.models.settings import Model
+from biaslab.models.choices.planner import plannable
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.planned import as_written
+from biaslab.models.settings import ModelSettings
 from biaslab.planning.look_ahead import best_bounds, utility_by_bound
-from biaslab.planning.task import Task
-from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.tasks.common.base import Task
 
 
-def look_ahead_table(task: Task, agent: Model, size_limit: int) -> pd.DataFrame:
+def look_ahead_table(task: Task, agent: ModelSettings, size_limit: int) -> pd.DataFrame:
     """`utility_lost` is against the agent with no bound, and negative where a bound helps."""
     if fault := find_task_fault(agent, task):
         raise InputError(f"agent.{fault[0]}: {fault[1]}")
-    one = Hypotheses(agent).as_written(task, np.zeros(1, dtype=np.int64))
-    (earned,) = utility_by_bound(task, one, size_limit)
+    one = as_written(agent, plannable(task), Hypotheses(agent).columns())
+    (earned,) = utility_by_bound(plannable(task), one, size_limit)
     bounds = np.arange(task.horizon)
     return pd.DataFrame(
         {"reward_bound": bounds, "expected_utility": earned, "utility_lost": earned[-1] - earned}

@@ -4,20 +4,22 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from biaslab.models.settings import DEFAULTS, HABITS, Model
+from biaslab.models.settings import HABITS, ModelSettings
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
 from biaslab.settings.base import Count, Positive, fault_at
 from biaslab.settings.priors import Range, Several
 from biaslab.studies.choices.settings import ChoiceTasks
 from biaslab.studies.choices.simulated_settings import find_agent_fault
 from biaslab.studies.tradeoff.settings import TradeoffChains, TradeoffCosts
-from biaslab.tasks.settings import BuiltInTask, has_length, length_key
+from biaslab.tasks.common.settings import known_tasks
 
 _DEFAULT_COSTS = {"from": 0.0001, "to": 1, "count": 200, "log": True}
 
 
 class Thinkers(TradeoffChains, TradeoffCosts, ChoiceTasks):
-    agent: Model = Field(description="One planning agent: a single value for each parameter.")
+    agent: ModelSettings = Field(
+        description="One planning agent: a single value for each parameter."
+    )
     planning_costs: Several[Positive] = Field(
         default_factory=lambda: tuple(Range.model_validate(_DEFAULT_COSTS).values()),
         description="Costs of a step of look-ahead, in utility. Default: 200 from 0.0001 to 1.",
@@ -33,21 +35,20 @@ class Thinkers(TradeoffChains, TradeoffCosts, ChoiceTasks):
             for variation in self.variations()
             for condition in self.task_by_condition or [""]
         ]
-        if not all(map(has_length, specs)):
-            key = length_key(self.task)
+        if not all(spec.has_length for spec in specs):
+            key = self.task.length_key
             raise fault_at(f"task.{key}", "the task needs a length. Add this key, or `vary` it.")
-        if self.agent.rule != "planner":
+        if not self.agent.plans:
             raise fault_at("agent.rule", "only a planner looks ahead. Remove this key.")
         for name in ("reward_bound", "planning_cost", *HABITS):
-            prior = getattr(self.agent, name)
-            if prior and prior.values != (DEFAULTS["planner"][name],):
+            if self.agent.departs(name):
                 raise fault_at(
                     f"agent.{name}", "this plays no part in choosing a bound. Remove it."
                 )
-        tasks = [spec.build() for spec in specs if isinstance(spec, BuiltInTask)]
+        tasks = known_tasks(specs)
         if fault := find_agent_fault(self.agent, tasks):
             raise fault_at(f"agent.{fault[0]}".rstrip("."), fault[1])
-        if self.agent.size > 1:
+        if self.agent.size > 1 or self.agent.is_continuous:
             raise fault_at("agent", "this is several agents. Give each parameter one value.")
         return self
 

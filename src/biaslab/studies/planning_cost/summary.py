@@ -8,7 +8,6 @@ from biaslab.report.prose import AGENTS_BOOK, ANCHORING_PAPER, Section, joined, 
 from biaslab.studies.choices.methods import priors_in_words
 from biaslab.studies.job import Job
 from biaslab.studies.planning_cost.settings import PlanningCostStudy
-from biaslab.tasks.settings import TableTask
 
 
 def sections(
@@ -27,7 +26,7 @@ def _planner(study: PlanningCostStudy, bounds: pd.DataFrame, look_ahead: pd.Data
         rows.append([text(name), number(earned.iloc[0], 4), number(earned.iloc[-1], 4), *cells])
     header = ["Task", "Earns with bound 0", "With no bound", *(f"Cost {number(c)}" for c in shown)]
     task = study.task
-    name = text(task.table.path.name) if isinstance(task, TableTask) else task.name
+    name = text(task.title)
     method = (
         f"A planner in the task {name} ({'; '.join(row[0] for row in rows)}) had "
         f"{priors_in_words(study.agent)} (Evans et al., 2017). For each reward bound we computed "

@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from biaslab.inference.calibration import randomised_ranks
-from biaslab.inference.marginals import summarise
 from biaslab.studies.recovery.settings import RecoverySimulation
 from biaslab.studies.simulated.agents import EVEN_MIX
 from biaslab.studies.simulated.batches import Batch, Share, batches_of, check_work
-from biaslab.studies.simulated.simulator import Estimate, Simulator
+from biaslab.studies.simulated.simulator import Simulator
 
 LIKELIHOOD = "(likelihood)"
 """Stands for a parameter in the rows that rank the true hypothesis's likelihood."""
@@ -68,7 +66,10 @@ def _recover(
 ) -> tuple[list[pd.DataFrame], list[pd.DataFrame]]:
     fitted = simulator.run(batch.model, batch.count, rng)
     rows = pd.DataFrame({"simulation": batch.first + 1 + np.arange(batch.count)})
-    estimates = [_estimate_rows(rows, estimate, level, rng) for estimate in fitted.estimates]
+    estimates = [
+        rows.assign(condition=one.condition, parameter=one.parameter, **one.columns(level, rng))
+        for one in fitted.estimates
+    ]
     estimates += [
         rows.assign(condition=condition, parameter=LIKELIHOOD, rank=ranks)
         for condition, ranks in fitted.likelihood_ranks.items()
@@ -78,26 +79,6 @@ def _recover(
         for name, column in zip(simulator.models, fitted.log_evidence.T, strict=True)
     ]
     return estimates, evidence
-
-
-def _estimate_rows(
-    rows: pd.DataFrame, estimate: Estimate, level: float, rng: np.random.Generator
-) -> pd.DataFrame:
-    values, marginal = estimate.axis.values, estimate.marginal
-    summary = summarise(estimate.axis, marginal, level)
-    inside = (values >= summary.low[:, None]) & (values <= summary.high[:, None])
-    return rows.assign(
-        condition=estimate.condition,
-        parameter=estimate.parameter,
-        true=values[estimate.truth],
-        mean=summary.mean,
-        median=summary.median,
-        low=summary.low,
-        high=summary.high,
-        mass=marginal.sum(axis=1, where=inside),
-        information=summary.information,
-        rank=randomised_ranks(marginal, estimate.truth, rng),
-    )
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,22 @@ import pandas as pd
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference.calibration import likelihood_ranks
-from biaslab.inference.posterior import draw, update
+from biaslab.inference.posterior import draw
+from biaslab.inference.sampler import FEWEST_DRAWS, usual_draws
 from biaslab.models.checks import find_task_fault
-from biaslab.models.settings import Model
-from biaslab.planning.task import Task
-from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.likelihood import Likelihood
+from biaslab.models.posteriors import Posteriors
+from biaslab.models.settings import ModelSettings
+from biaslab.studies.choices.sampling import ByCell, sample_owners
 from biaslab.studies.choices.scoring import Scorer, log_likelihoods
 from biaslab.studies.choices.settings import Limits
-from biaslab.studies.choices.simulation import simulate_choices
-from biaslab.studies.choices.trials import Tasks, Trials, follow
+from biaslab.studies.choices.simulation import act_out
 from biaslab.studies.simulated.decisions import NONE, decision_rows, most_common_model
-from biaslab.studies.simulated.simulator import WHOLE, Estimate, Fitted
+from biaslab.studies.simulated.simulator import WHOLE, Estimate, Fitted, SampledEstimate
+from biaslab.tasks.common.base import Task
+from biaslab.tasks.common.observed import Trials, played_trials
+from biaslab.tasks.common.play import Script
 
 EVEN_MIX = ""
 """Stands for the true model of a population in which all models are equally common."""
@@ -40,24 +45,14 @@ class Block:
     task: Task
     episodes: int = 1
     prizes: Mapping[str, float] = field(default_factory=dict)
-
-
-class _WithPrizes(Hypotheses):
-    """Utility is linear in the features, so a larger prize is a larger weight."""
-
-    def __init__(self, model: Model, prizes: Mapping[str, float]) -> None:
-        super().__init__(model)
-        self._prizes = prizes
-
-    def columns(self, chosen: Ints) -> dict[str, Floats]:
-        own = super().columns(chosen)
-        return own | {name: own[name] * by for name, by in self._prizes.items() if name in own}
+    script: Script | None = None
+    """The trials of those episodes, if the task makes none up."""
 
 
 class AgentSimulator:
     def __init__(
         self,
-        models: Mapping[str, Model],
+        models: Mapping[str, ModelSettings],
         blocks: Sequence[Block],
         limits: Limits,
         majority: float = 1.0,
@@ -70,14 +65,16 @@ class AgentSimulator:
         self._blocks, self._limits, self._majority = blocks, limits, majority
         self._hypotheses = {name: Hypotheses(model) for name, model in models.items()}
         self._in_blocks = {
-            name: [
-                _WithPrizes(model, block.prizes) if block.prizes else self._hypotheses[name]
-                for block in blocks
-            ]
-            for name, model in models.items()
+            name: [hypotheses.scaled(block.prizes) for block in blocks]
+            for name, hypotheses in self._hypotheses.items()
         }
-        self._sizes = [hypotheses.grid.size for hypotheses in self._hypotheses.values()]
-        self._rows = sum(block.episodes * block.task.horizon for block in blocks)
+        self._sizes = [
+            one.size * (_draws(one) if one.continuous else 1) for one in self._hypotheses.values()
+        ]
+        self._rows = sum(
+            block.script.lengths.sum() if block.script else block.episodes * block.task.horizon
+            for block in blocks
+        )
 
     def layout(self) -> pd.DataFrame:
         rows = [(block.label, 1, block.episodes) for block in self._blocks]
@@ -97,50 +94,88 @@ class AgentSimulator:
     @cached_property
     def _planning(self) -> int:
         """A floor: what it takes to plan for the situations that one person meets."""
-        played = self.play(self.models[0], np.zeros(1, dtype=np.int64), np.random.default_rng(0))
+        first = (
+            np.zeros(1, dtype=np.int64),
+            np.zeros((1, len(self._hypotheses[self.models[0]].continuous))),
+        )
+        played = self.play(self.models[0], first, np.random.default_rng(0))
         return sum(
             Scorer(hypotheses, trials, self._limits).planning_work()
             for model in self.models
             for hypotheses, trials in zip(self._in_blocks[model], played, strict=True)
+            if not hypotheses.continuous
         )
 
-    def play(self, model: str, truth: Ints, rng: np.random.Generator) -> list[Trials]:
-        """The choices in each block, of one person for each hypothesis in `truth`."""
-        played = []
+    def play(
+        self, model: str, truth: tuple[Ints, Floats], rng: np.random.Generator
+    ) -> list[Trials]:
+        """The choices in each block, of one person for each of these cells and scores."""
+        played, limit = [], self._limits.size_limit
         for block, hypotheses in zip(self._blocks, self._in_blocks[model], strict=True):
-            chosen, limit = truth.repeat(block.episodes), self._limits.size_limit
-            table = simulate_choices(hypotheses, block.task, chosen, rng, size_limit=limit)
-            table = table.assign(
-                participant=table["episode"] // block.episodes,
-                episode_index=table["episode"],
-                condition=WHOLE,
-                source="simulated choices",
-                line=table.index + 1,
+            points, chosen = hypotheses.cast(*truth)
+            player, turn = np.divmod(np.arange(len(chosen) * block.episodes), block.episodes)
+            script = block.script and block.script.take(turn)
+            acts = act_out(
+                points, block.task, chosen[player], rng, player, script=script, size_limit=limit
             )
-            played.append(follow(table, Tasks(block.task)))
+            played.append(played_trials(block.task, acts, player))
         return played
 
-    def log_likelihood(self, model: str, played: Sequence[Trials]) -> Floats:
-        total = np.zeros((len(played[0].people), self._hypotheses[model].grid.size))
-        for hypotheses, trials in zip(self._in_blocks[model], played, strict=True):
-            total += log_likelihoods(hypotheses, trials, self._limits)
-        return total
+    def likelihood(self, model: str, played: Sequence[Trials]) -> ByCell:
+        blocks = zip(self._in_blocks[model], played, strict=True)
+        parts = [
+            Likelihood(hypotheses, trials, self._limits.size_limit) for hypotheses, trials in blocks
+        ]
+        return lambda people, scores: reduce(np.add, (part(people, scores) for part in parts))
+
+    def fit(self, model: str, played: Sequence[Trials], rng: np.random.Generator) -> Posteriors:
+        hypotheses, people = self._hypotheses[model], np.arange(len(played[0].people))
+        if not hypotheses.continuous:
+            blocks = zip(self._in_blocks[model], played, strict=True)
+            logs = (log_likelihoods(own, trials, self._limits) for own, trials in blocks)
+            return Posteriors.on_grid(hypotheses, reduce(np.add, logs))
+        likelihood, seeds = self.likelihood(model, played), rng.integers(2**62, size=len(people))
+        draws = sample_owners(hypotheses, likelihood, people, seeds, draws=_draws(hypotheses))
+        by_cell = draws.log_likelihood if hypotheses.size == 1 else likelihood(people, draws.scores)
+        return Posteriors(
+            hypotheses, by_cell.reshape(len(people), -1), draws.scores, draws.log_prior
+        )
 
     def run(self, model: str, count: int, rng: np.random.Generator) -> Fitted:
         hypotheses = self._hypotheses[model]
-        truth = draw(np.exp(hypotheses.grid.log_prior), rng, count)
+        cells, scores = truth = hypotheses.drawn(count, rng)
         played = self.play(model, truth, rng)
-        own = self.log_likelihood(model, played)
-        posterior, own_evidence = update(hypotheses.grid.log_prior, own)
-        evidence = [own_evidence if m == model else self._evidence(m, played) for m in self.models]
-        estimates = []
+        own = self.fit(model, played, rng)
+        evidence = [
+            (own if m == model else self.fit(m, played, rng)).log_evidence for m in self.models
+        ]
+        estimates: list[Estimate | SampledEstimate] = []
         for name in hypotheses.free:
-            axis, marginal = hypotheses.marginal(posterior, name)
-            position = np.searchsorted(axis.values, hypotheses.column(name)[truth])
-            estimates.append(Estimate(WHOLE, name, axis, marginal, position))
-        ranks = {WHOLE: likelihood_ranks(posterior, own, truth, rng)} if estimates else {}
+            if prior := hypotheses.parameters[name].prior:
+                values, true = (hypotheses.value(name, at) for at in (own.scores, scores))
+                estimates.append(SampledEstimate(WHOLE, name, prior, values, own.of_draws, true))
+            else:
+                axis, marginal = own.marginal(name)
+                position = np.searchsorted(axis.values, hypotheses.column(name)[cells])
+                estimates.append(Estimate(WHOLE, name, axis, marginal, position))
+        ranks = {WHOLE: self._ranks(model, played, own, truth, rng)} if estimates else {}
         choices = [np.bincount(one.person, one.menu.sum(axis=1) > 1) for one in played]
         return Fitted(np.column_stack(evidence), estimates, ranks, np.sum(choices, axis=0))
+
+    def _ranks(
+        self,
+        model: str,
+        played: Sequence[Trials],
+        own: Posteriors,
+        truth: tuple[Ints, Floats],
+        rng: np.random.Generator,
+    ) -> Floats:
+        """A true value that no draw has joins them as a point with no weight."""
+        (cells, scores), mass, logs = truth, own.probabilities, own.log_likelihood
+        if own.hypotheses.continuous:
+            true = self.likelihood(model, played)(np.arange(len(own)), scores[:, None])[:, 0]
+            mass, logs = np.hstack([np.zeros_like(true), mass]), np.hstack([true, logs])
+        return likelihood_ranks(mass, logs, cells, rng)
 
     def decide(
         self, model: str, count: int, sizes: Sequence[int], rng: np.random.Generator
@@ -162,11 +197,13 @@ class AgentSimulator:
             theirs = np.flatnonzero(follows == number)
             for start in range(0, len(theirs), size):
                 people = theirs[start : start + size]
-                truth = draw(np.exp(hypotheses.grid.log_prior), rng, len(people))
-                played = self.play(model, truth, rng)
-                evidence[people] = np.column_stack([self._evidence(m, played) for m in self.models])
+                played = self.play(model, hypotheses.drawn(len(people), rng), rng)
+                evidence[people] = np.column_stack(
+                    [self.fit(m, played, rng).log_evidence for m in self.models]
+                )
         return evidence
 
-    def _evidence(self, model: str, played: Sequence[Trials]) -> Floats:
-        log_prior = self._hypotheses[model].grid.log_prior
-        return update(log_prior, self.log_likelihood(model, played)).log_evidence
+
+def _draws(hypotheses: Hypotheses) -> int:
+    """Fewer than a real fit takes: over many simulated people, the noise averages out."""
+    return max(usual_draws(len(hypotheses.continuous)) // 4, FEWEST_DRAWS)

@@ -2,12 +2,16 @@
 
 from itertools import repeat
 
+import numpy as np
 import pandas as pd
 
 from biaslab.errors import InputError
+from biaslab.models.settings import ModelSettings
 from biaslab.settings.files import TableFile
 from biaslab.studies.anchoring.experiment import load_experiment
-from biaslab.studies.choices.files import load_task
+from biaslab.studies.choices.files import load_choices, load_tasks
+from biaslab.studies.choices.settings import ChoiceExport
+from biaslab.studies.choices.simulation import script_for
 from biaslab.studies.design.settings import DesignStudy
 from biaslab.studies.recovery.settings import RecoverySimulation
 from biaslab.studies.simulated.agents import AgentSimulator, Block
@@ -16,8 +20,8 @@ from biaslab.studies.simulated.groups import Group, groups_like, stated_groups
 from biaslab.studies.simulated.procedure import Procedure, TaskChange
 from biaslab.studies.simulated.simulator import Simulator
 from biaslab.studies.simulated.subjects import AnchoringSubject, ChoicesSubject
-from biaslab.tables.choices import read_choices
-from biaslab.tasks.settings import AnyTask, TableTask, has_length, length_key
+from biaslab.tasks.common.catalog import AnyTask
+from biaslab.tasks.common.observed import Trials, follow
 
 
 def load_simulator(settings: RecoverySimulation) -> Simulator:
@@ -46,16 +50,49 @@ def load_candidates(settings: DesignStudy) -> dict[str, Simulator]:
 def _agents(
     study: ChoicesSubject, procedure: Procedure, models: list[str], majority: float = 1.0
 ) -> AgentSimulator:
-    tasks = procedure.stated_tasks(study) or _tasks_in_data(study, procedure)
+    whole = {name: study.whole_models()[name] for name in models}
+    tasks = procedure.stated_tasks(study)
+    if tasks is None:
+        assert isinstance(study.choices, TableFile)
+        data = ChoiceExport(
+            **{key: value for key, value in study if key in ChoiceExport.model_fields}
+        )
+        choices = load_choices(data, study.choices)
+        if study.task.build()._replays:
+            return _replaying(
+                whole,
+                follow(choices, load_tasks(study, {}), study.actions),
+                study,
+                procedure,
+                majority,
+            )
+        tasks = _tasks_in_data(study, procedure, choices)
     episodes = procedure.episodes or study.usual_episodes
     blocks = [
-        Block(
-            _label(task, change, name), load_task(task), change.episodes or episodes, change.prizes
-        )
+        Block(_label(task, change, name), task.build(), change.episodes or episodes, change.prizes)
         for (task, change), name in zip(tasks, procedure.tasks or repeat(""), strict=False)
     ]
-    whole = study.whole_models()
-    return AgentSimulator({name: whole[name] for name in models}, blocks, study, majority)
+    return AgentSimulator(whole, blocks, study, majority)
+
+
+def _replaying(
+    models: dict[str, ModelSettings],
+    trials: Trials,
+    study: ChoicesSubject,
+    procedure: Procedure,
+    majority: float,
+) -> AgentSimulator:
+    """Everyone sees the trials of the participant with the median number of them."""
+    person = np.argsort(np.bincount(trials.person), kind="stable")[(len(trials.people) - 1) // 2]
+    own = np.flatnonzero(trials.person[trials.opens] == person)
+    script = script_for(list(models.values()), trials)
+    assert script
+    script = script.take(np.resize(own, procedure.episodes or len(own)))
+    block = Block(
+        f"{study.task.title}, as in the data", trials.tasks.usual, len(script.starts), script=script
+    )
+    models = {name: m.with_defaults(m.model._priors_for(trials)) for name, m in models.items()}
+    return AgentSimulator(models, [block], study, majority)
 
 
 def _groups(study: AnchoringSubject, procedure: Procedure) -> list[Group]:
@@ -64,14 +101,15 @@ def _groups(study: AnchoringSubject, procedure: Procedure) -> list[Group]:
     return stated_groups(procedure, study.proposals[0])
 
 
-def _tasks_in_data(study: ChoicesSubject, procedure: Procedure) -> list[tuple[AnyTask, TaskChange]]:
+def _tasks_in_data(
+    study: ChoicesSubject, procedure: Procedure, choices: pd.DataFrame
+) -> list[tuple[AnyTask, TaskChange]]:
     """What the participant with the median number of episodes played, in each variation."""
-    assert isinstance(study.choices, TableFile)
-    episodes = read_choices(study.choices, start=study.start).drop_duplicates("episode_index")
+    episodes = choices.drop_duplicates("episode_index")
     episodes = episodes.assign(count=episodes.get("count", 1))
     totals = episodes.groupby("participant", sort=False)["count"].sum().sort_values(kind="stable")
     typical = episodes[episodes["participant"] == totals.index[(len(totals) - 1) // 2]]
-    key = length_key(study.task)
+    key = study.task.length_key
     columns = ["condition", *([key] if key in typical else [])]
     played: pd.DataFrame = typical.groupby(columns)["count"].sum().reset_index()
     tasks = []
@@ -80,17 +118,18 @@ def _tasks_in_data(study: ChoicesSubject, procedure: Procedure) -> list[tuple[An
             count = procedure.episodes or row["count"]
             change = TaskChange().model_copy(update={key: row.get(key), "episodes": count})
             task = change.applied_to(study.task_of(variation, row["condition"]))
-            if not has_length(task):
+            if not task.has_length:
                 raise InputError(f"study.task.{key}: the choices have no such column. Add the key.")
             tasks.append((task, change))
     return tasks
 
 
 def _label(task: AnyTask, change: TaskChange, own_name: str) -> str:
-    name = f"{task.table.path.name} from {task.start}" if isinstance(task, TableTask) else task.name
+    name = task.title
     if change.task and own_name:
         name = f"{own_name} ({name})"
-    details = [f"{length_key(task)} {getattr(task, length_key(task))}"]
+    length = getattr(task, task.length_key, None)
+    details = [] if length is None else [f"{task.length_key} {length}"]
     if late_days := getattr(task, "late_days", 0):
         details.append(f"late days {late_days}")
     details += [f"{feature} × {factor:g}" for feature, factor in change.prizes.items()]

@@ -11,7 +11,9 @@ from biaslab.settings.files import TableFile
 from biaslab.settings.messages import validated
 from biaslab.settings.priors import Several
 from biaslab.studies.simulated.subjects import AnchoringSubject, ChoicesSubject, Subject
-from biaslab.tasks.settings import AnyTask, BuiltInTask, Days, TaskSettings, has_length, length_key
+from biaslab.tasks.common.catalog import AnyTask
+from biaslab.tasks.common.settings import known_tasks
+from biaslab.tasks.procrastination import Days
 
 MOST_PEOPLE = 100_000
 People = Annotated[Count, Field(le=MOST_PEOPLE)]
@@ -52,7 +54,7 @@ class Condition(RootModel[dict[str, Ends | None]]):
 class TaskChange(Settings):
     """One task of a set, as it differs from the study's."""
 
-    task: TaskSettings | None = Field(default=None, description="Another task altogether.")
+    task: AnyTask | None = Field(default=None, description="Another task altogether.")
     deadline: Days | None = Field(default=None, description="Replaces the task's.")
     late_days: Days | None = Field(default=None, description="Replaces the task's.")
     horizon: Count | None = Field(default=None, description="Replaces the task's.")
@@ -72,7 +74,7 @@ class TaskChange(Settings):
 class Procedure(Settings):
     """What each simulated person does. Whatever is left out comes from `study`."""
 
-    task: TaskSettings | None = Field(default=None, description="Replaces the study's task.")
+    task: AnyTask | None = Field(default=None, description="Replaces the study's task.")
     tasks: Annotated[dict[str, TaskChange], Field(min_length=1)] | None = Field(
         default=None, description="The tasks that everyone plays, by name: `{soon: {deadline: 2}}`."
     )
@@ -117,7 +119,9 @@ class Procedure(Settings):
             for variation in study.variations()
             for condition in study.task_by_condition or [""]
         ]
-        is_stated = self.episodes and all(map(has_length, tasks))
+        is_stated = self.episodes and all(
+            task.has_length and not task.build()._replays for task in tasks
+        )
         if isinstance(study.choices, TableFile) and not is_stated:
             return None
         return [(task, TaskChange()) for task in tasks]
@@ -195,12 +199,11 @@ class Simulation(Procedure):
         models = [study.whole_models()[name] for name in self.model_names()]
         weighed = dict.fromkeys(feature for model in models for feature in model.utility)
         for key, (task, change) in zip(keys, tasks, strict=True):
-            if not has_length(task):
-                raise fault_at(key, f"an episode has no length. Give a `{length_key(task)}`.")
+            if not task.has_length:
+                raise fault_at(key, f"an episode has no length. Give a `{task.length_key}`.")
             for feature in change.prizes.keys() - weighed.keys():
                 problem = f"no model has a `utility` for this. {suggest(feature, weighed)}"
                 raise fault_at(f"{key}.prizes.{feature}", problem)
-            if isinstance(task, BuiltInTask):
-                built = task.build()
+            for built in known_tasks([task]):
                 for fault in filter(None, (find_task_fault(model, built) for model in models)):
                     raise fault_at(key, ": ".join(fault))

@@ -12,7 +12,11 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats, Ints
+from biaslab.inference.calibration import randomised_ranks
 from biaslab.inference.grid import Axis
+from biaslab.inference.information import information_gain
+from biaslab.inference.marginals import Summary, summarise, summarise_points
+from biaslab.inference.priors import Continuous
 
 WHOLE = "all"
 """The condition of an experiment that has only one."""
@@ -28,12 +32,59 @@ class Estimate:
     marginal: Floats
     truth: Ints
 
+    def columns(self, level: float, rng: np.random.Generator) -> dict[str, Floats]:
+        values, summary = self.axis.values, summarise(self.axis, self.marginal, level)
+        inside = (values >= summary.low[:, None]) & (values <= summary.high[:, None])
+        ranks = randomised_ranks(self.marginal, self.truth, rng)
+        return _columns(values[self.truth], summary, self.marginal.sum(axis=1, where=inside), ranks)
+
+    def bits(self) -> tuple[Floats, float]:
+        """What each simulation taught, and the most that one could."""
+        return bits_gained(self.axis.weights, self.marginal)
+
+
+@dataclass(frozen=True)
+class SampledEstimate:
+    """The same for a continuous parameter, whose posterior is weighted points."""
+
+    condition: str
+    parameter: str
+    prior: Continuous
+    values: Floats
+    probabilities: Floats
+    true: Floats
+
+    def columns(self, level: float, rng: np.random.Generator) -> dict[str, Floats]:
+        summary = summarise_points(self.prior, self.values, self.probabilities, level)
+        ranks = self.probabilities.sum(axis=1, where=self.values < self.true[:, None])
+        return _columns(self.true, summary, np.full(len(ranks), level), np.minimum(ranks, 1.0))
+
+    def bits(self) -> tuple[Floats, float]:
+        return summarise_points(self.prior, self.values, self.probabilities).information, np.inf
+
+
+def bits_gained(prior: Floats, posteriors: Floats) -> tuple[Floats, float]:
+    return information_gain(prior, posteriors), float(
+        prior[prior > 0] @ np.log2(1 / prior[prior > 0])
+    )
+
+
+def _columns(true: Floats, summary: Summary, mass: Floats, rank: Floats) -> dict[str, Floats]:
+    estimates = {name: getattr(summary, name) for name in ("mean", "median", "low", "high")}
+    return {
+        "true": true,
+        **estimates,
+        "mass": mass,
+        "information": summary.information,
+        "rank": rank,
+    }
+
 
 @dataclass(frozen=True)
 class Fitted:
     log_evidence: Floats
     """(simulations, models)."""
-    estimates: list[Estimate]
+    estimates: Sequence[Estimate | SampledEstimate]
     likelihood_ranks: dict[str, Floats]
     """By condition."""
     responses: Floats

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from biaslab.settings.base import Finite, Settings, fault_at
-from biaslab.settings.files import TableFile
+from biaslab.settings.files import TableFile, Texts
 from biaslab.studies.anchoring.answers.settings import SingleAnswers
 from biaslab.studies.anchoring.models import Models
 from biaslab.studies.anchoring.settings import AnchoringSetup, AnchoringStudy
@@ -20,6 +20,7 @@ class ChoicesSubject(ChoicesDesign):
         default=None, description="Data, which only say what episodes a participant plays."
     )
     start: date | Finite | None = Field(default=None, description="Day 0 of all submissions.")
+    actions: dict[str, Texts] = Field(default={}, description="The file's labels for the actions.")
 
     @property
     def usual_episodes(self) -> int:

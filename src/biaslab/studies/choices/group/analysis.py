@@ -8,15 +8,13 @@ import pandas as pd
 
 from biaslab.arrays import Floats
 from biaslab.errors import InputError
-from biaslab.inference.posterior import log_sum_exp
-from biaslab.studies.choices.files import load_trials, read_fit
+from biaslab.studies.choices.files import fitted_models, load_trials, read_fit
 from biaslab.studies.choices.group import behaviour, populations
 from biaslab.studies.choices.group.models import pair_table, selection_table
 from biaslab.studies.choices.group.samples import labelled, samples
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.settings import GroupLevel
-from biaslab.studies.choices.trials import Trials
 from biaslab.studies.job import Job, stacked
+from biaslab.tasks.common.observed import Trials
 
 _MAY_BE_EMPTY = populations.COLUMNS | {
     "behaviour": behaviour.COLUMNS,
@@ -43,18 +41,18 @@ def _tables(
     names, level = list(settings.models), settings.credible_level
     real = behaviour.Behaviour(trials, level)
     evidence: dict[str, dict[str, Floats]] = defaultdict(dict)
-    for done, (name, model) in enumerate(settings.whole_models().items()):
+    for done, (name, hypotheses) in enumerate(fitted_models(job, settings).items()):
         job.progress("populations of models", done, len(names))
-        hypotheses, fit = Hypotheses(model), read_fit(job, names, name, variation)
-        for condition, _, log_likelihood in samples(fit):
-            evidence[condition][name] = log_sum_exp(hypotheses.grid.log_prior + log_likelihood)
+        fit = read_fit(job, names, name, variation)
+        for condition, _, posteriors in samples(fit, hypotheses):
+            evidence[condition][name] = posteriors.log_evidence
         yield from populations.population_tables(name, hypotheses, fit, trials, level)
         # Seeded by its name, a model's simulation does not change with the other models.
         rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes
         try:
             yield (
                 "behaviour",
-                real.beside(name, hypotheses, fit, episodes, rng, settings.size_limit),
+                real.beside(name, fit.posteriors(hypotheses), episodes, rng, settings.size_limit),
             )
         except InputError as error:
             yield "not_simulated", pd.DataFrame({"model": [name], "reason": [str(error)]})

@@ -7,15 +7,15 @@ import pandas as pd
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
-from biaslab.inference.posterior import draw, update
-from biaslab.planning.simulate import RuledOutError, simulate
-from biaslab.studies.choices.fit import Fit
-from biaslab.studies.choices.group.measures import Actions, Events, events, shares
+from biaslab.models.hypotheses import Points
+from biaslab.models.posteriors import Posteriors
+from biaslab.planning.policy import RuledOutError
+from biaslab.planning.ragged import owners, ranges, starts_of
+from biaslab.studies.choices.group.measures import shares
 from biaslab.studies.choices.group.samples import POOLED, labelled
-from biaslab.studies.choices.hypotheses import Hypotheses
-from biaslab.studies.choices.simulation import Actors
-from biaslab.studies.choices.trials import Trials
-from biaslab.tasks.procrastination import Procrastination
+from biaslab.studies.choices.simulation import act_out, script_for
+from biaslab.tasks.common.base import Events, Played
+from biaslab.tasks.common.observed import Trials
 
 COLUMNS = (
     *("condition", "model", "measure", "step", "occasions", "observed", "low", "high"),
@@ -28,31 +28,27 @@ class Behaviour:
 
     def __init__(self, trials: Trials, level: float) -> None:
         self._trials = trials
-        self._first = np.flatnonzero(trials.step == 0)
-        self._episode = np.cumsum(trials.step == 0) - 1
+        self._first = np.flatnonzero(trials.opens)
+        self._episode = np.cumsum(trials.opens) - 1
         self._person, self._count = trials.person[self._first], trials.count[self._first]
         self._condition, self._conditions = pd.factorize(
             trials.table["condition"].iloc[self._first]
         )
         tallies = self._tally(self._real_events(), self._count, self._person)
-        # Steps count from the deadline, and days before every task's start would only be clutter.
-        tasks = [stage.task for stage in trials.stages]
-        longest = max((t.deadline for t in tasks if isinstance(t, Procrastination)), default=0)
-        tallies = tallies[tallies["step"] >= -longest]
+        # Steps before every task's start would only be clutter.
+        tallies = tallies[tallies["step"] >= min(s.task._first_step() for s in trials.stages)]
         self._observed = {name: shares(rows, level) for name, rows in self._by_condition(tallies)}
 
     def beside(
         self,
         model: str,
-        hypotheses: Hypotheses,
-        fit: Fit,
+        posteriors: Posteriors,
         episodes: int,
         rng: np.random.Generator,
         size_limit: int,
     ) -> pd.DataFrame:
         """The observed shares and the model's. An `InputError` says why it cannot be simulated."""
-        origin, chosen = self._cast(hypotheses, fit, episodes, rng)
-        played = self._played_events(hypotheses, origin, chosen, rng, size_limit)
+        played = self._played_events(*self._cast(posteriors, episodes, rng), rng, size_limit)
         try:
             tallies = self._tally(played, np.ones(len(self._first)), np.zeros_like(self._person))
         except RuledOutError:
@@ -75,58 +71,77 @@ class Behaviour:
         return pd.concat(parts, ignore_index=True)
 
     def _cast(
-        self, hypotheses: Hypotheses, fit: Fit, episodes: int, rng: np.random.Generator
-    ) -> tuple[Ints, Ints]:
-        """Real episodes to replay, evenly spread, and for each a hypothesis of its person's."""
-        weight = self._count * np.isfinite(fit.log_evidence)[self._person]
+        self, posteriors: Posteriors, episodes: int, rng: np.random.Generator
+    ) -> tuple[Ints, Ints, Points, Ints]:
+        """Real episodes to replay, evenly spread, with who plays each and which point they are.
+
+        Where anything lasts across episodes, a player replays all of a person's in a condition.
+        """
+        trials, hypotheses = self._trials, posteriors.hypotheses
+        lasts = hypotheses.model.lasts or trials.tasks.usual.across_episodes
+        run = trials.unit[self._first] if lasts else np.arange(len(self._first))
+        members, sizes = np.argsort(run, kind="stable"), np.bincount(run)
+        heads = members[starts_of(sizes)]
+        weight = self._count[heads] * np.isfinite(posteriors.log_evidence)[self._person[heads]]
         if not weight.any():
             raise InputError("it rules out everyone's choices.")
         # A stride through episodes in their own order could keep hitting the same few tasks.
-        order = rng.permutation(len(weight))
-        points = (np.arange(episodes) + rng.random()) / episodes * weight.sum()
-        origin = np.sort(order[np.searchsorted(np.cumsum(weight[order]), points)])
-        log_likelihood, log_prior = fit.by_person(fit.log_likelihood), hypotheses.grid.log_prior
-        chosen = [
-            draw(update(log_prior, log_likelihood[person]).probabilities, rng, int(count))
-            for person, count in zip(
-                *np.unique(self._person[origin], return_counts=True), strict=True
-            )
-        ]
-        return origin, np.concatenate(chosen)
+        order, players = rng.permutation(len(weight)), -(-episodes * len(sizes) // len(run))
+        points = (np.arange(players) + rng.random()) / players * weight.sum()
+        picked = np.sort(order[np.searchsorted(np.cumsum(weight[order]), points)])
+        people = zip(*np.unique(self._person[heads[picked]], return_counts=True), strict=True)
+        drawn = [posteriors.drawn(person, int(count), rng) for person, count in people]
+        cast, chosen = hypotheses.cast(*map(np.concatenate, zip(*drawn, strict=True)))
+        player = owners(sizes[picked])
+        return (
+            members[ranges(starts_of(sizes)[picked], sizes[picked])],
+            player,
+            cast,
+            chosen[player],
+        )
 
     def _real_events(self) -> Iterator[Events]:
         trials = self._trials
-        reward = np.full(len(trials), np.nan)
-        if "reward" in trials.table:
-            reward[:] = trials.table["reward"].to_numpy(float)
+        names = filter(
+            trials.has,
+            ("step", "action", "state", "next_state", "reward", *trials.tasks.usual.columns),
+        )
+        columns = {name: trials.column(name) for name in names}
         for stage in trials.stages:
-            rows = stage.rows
-            actions = Actions(
-                self._episode[rows], trials.step[rows], trials.action[rows], reward[rows]
-            )
-            yield from events(stage.task, actions)
+            own = {name: column[stage.rows] for name, column in columns.items()}
+            yield from stage.task._patterns(Played(self._episode[stage.rows], own))
 
     def _played_events(
         self,
-        hypotheses: Hypotheses,
         origin: Ints,
+        player: Ints,
+        points: Points,
         chosen: Ints,
         rng: np.random.Generator,
         size_limit: int,
     ) -> Iterator[Events]:
-        table = self._trials.table
+        table, script = self._trials.table, script_for([points.model], self._trials)
         for stage in self._trials.stages:
             here = np.isin(origin, self._episode[stage.rows])
             if not here.any():
                 continue
-            rows = self._first[origin[here]]
-            horizons = table["horizon"].to_numpy()[rows] if "horizon" in table else None
-            actors = Actors(hypotheses, stage.task, chosen[here], size_limit)
-            played = simulate(stage.task, actors, len(rows), rng, horizons=horizons)
-            # In the one task whose measures use rewards, an outcome's index is its reward.
-            reward = played.outcome.astype(float)
-            actions = Actions(origin[here][played.episode], played.step, played.action, reward)
-            yield from events(stage.task, actions)
+            horizons = (
+                table["horizon"].to_numpy()[self._first[origin[here]]]
+                if "horizon" in table
+                else None
+            )
+            played = act_out(
+                points,
+                stage.task,
+                chosen[here],
+                rng,
+                player[here],
+                horizons=horizons,
+                script=script and script.take(origin[here]),
+                size_limit=size_limit,
+            )
+            for events in stage.task._patterns(played):
+                yield events._replace(episode=origin[here][events.episode])
 
     def _tally(self, found: Iterable[Events], weight: Floats, person: Ints) -> pd.DataFrame:
         parts = []

@@ -1,69 +1,10 @@
-"""Descriptions of behaviour that apply alike to real and to simulated episodes."""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""How often a pattern of behaviour shows, with an interval that respects people."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from biaslab.arrays import Bools, Floats, Ints
 from biaslab.inference.proportions import wilson_interval
-from biaslab.planning.task import Task
-from biaslab.tasks.bernoulli_bandit import BernoulliBandit
-from biaslab.tasks.procrastination import Procrastination
-
-DAYS_AROUND_DEADLINE = 21
-
-
-class Actions(NamedTuple):
-    """A row per action, by episode and step. `origin` is the real episode that it is or mimics."""
-
-    origin: Ints
-    step: Ints
-    action: Ints
-    reward: Floats
-
-
-class Events(NamedTuple):
-    """Occasions on which the measured thing could happen, and whether it did."""
-
-    measure: str
-    origin: Ints
-    step: Ints
-    happened: Bools
-
-
-def events(task: Task, actions: Actions) -> Iterator[Events]:
-    if isinstance(task, Procrastination):
-        yield from _timing(task, actions)
-    elif isinstance(task, BernoulliBandit):
-        yield from _staying(actions)
-    else:
-        for index, name in enumerate(task.actions):
-            yield Events(f"chose_{name}", actions.origin, actions.step, actions.action == index)
-
-
-def _timing(task: Procrastination, actions: Actions) -> Iterator[Events]:
-    """Steps count days from the deadline. An episode that breaks off has no known day."""
-    opens = actions.step == 0
-    episode, works = np.cumsum(opens) - 1, actions.action == task.actions.index("work")
-    day = np.full(opens.sum(), np.inf)
-    day[episode[works]] = actions.step[works] - task.deadline
-    known = np.isfinite(day) | (np.bincount(episode) == task.horizon)
-    days = np.arange(-DAYS_AROUND_DEADLINE, min(task.late_days + 1, DAYS_AROUND_DEADLINE) + 1)
-    origin, step = np.repeat(actions.origin[opens][known], len(days)), np.tile(days, known.sum())
-    yield Events("worked_on_day", origin, step, (day[known, None] == days).ravel())
-    yield Events("worked_by_day", origin, step, (day[known, None] <= days).ravel())
-
-
-def _staying(actions: Actions) -> Iterator[Events]:
-    stayed = actions.action == np.roll(actions.action, 1)
-    for measure, reward in (("stayed_after_win", 1), ("stayed_after_loss", 0)):
-        rows = (actions.step > 0) & (np.roll(actions.reward, 1) == reward)
-        yield Events(measure, actions.origin[rows], actions.step[rows], stayed[rows])
-    rows = ~np.isnan(actions.reward)
-    yield Events("won", actions.origin[rows], actions.step[rows], actions.reward[rows] == 1)
 
 
 def shares(tallies: pd.DataFrame, level: float) -> pd.DataFrame:

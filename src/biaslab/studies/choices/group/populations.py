@@ -11,11 +11,12 @@ from biaslab.arrays import Bools, Floats
 from biaslab.inference.contrasts import PopulationMean, difference
 from biaslab.inference.marginals import summarise
 from biaslab.inference.population import Population, fit_population
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.posteriors import Posteriors
 from biaslab.studies.choices.fit import Fit, Labels
 from biaslab.studies.choices.group.samples import POOLED, Sample, labelled, samples
-from biaslab.studies.choices.hypotheses import Hypotheses
 from biaslab.studies.choices.parameters import parameter_table
-from biaslab.studies.choices.trials import Trials
+from biaslab.tasks.common.observed import Trials
 
 UNDETERMINED_SHARE = 0.8
 """An interval that spans this much of what the grid allows says next to nothing."""
@@ -46,14 +47,12 @@ def population_tables(
     model: str, hypotheses: Hypotheses, fit: Fit, trials: Trials, level: float
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """Parts of the tables in `COLUMNS`. It takes two people whom the model allows."""
-    if not hypotheses.free:
+    if not hypotheses.free or hypotheses.continuous:
         return
     log_prior, by_condition = hypotheses.grid.log_prior, {}
-    biased = np.zeros(hypotheses.grid.size, dtype=bool)
-    if hypotheses.model.rule == "planner":
-        biased = hypotheses.is_biased(trials.horizon, trials.learns)
-    for sample in samples(fit):
-        population = fit_population(hypotheses.grid, sample.log_likelihood)
+    biased = hypotheses.is_biased(trials)
+    for sample in samples(fit, hypotheses):
+        population = fit_population(hypotheses.grid, sample.posteriors.log_likelihood)
         if population.counts.sum() < 2:
             continue
         means = _means(hypotheses, population, biased)
@@ -146,8 +145,10 @@ def _weight_table(hypotheses: Hypotheses, weights: Floats) -> pd.DataFrame:
 def _shrunk_table(
     hypotheses: Hypotheses, sample: Sample, log_tilt: Floats, level: float
 ) -> pd.DataFrame:
-    alone = parameter_table(hypotheses, sample.people, sample.log_likelihood, level)
-    shrunk = parameter_table(hypotheses, sample.people, sample.log_likelihood + log_tilt, level)
+    alone, shrunk = (
+        parameter_table(Posteriors.on_grid(hypotheses, logs), sample.people, level)
+        for logs in (sample.posteriors.log_likelihood, sample.posteriors.log_likelihood + log_tilt)
+    )
     return shrunk.assign(unshrunk_mean=alone["mean"])
 
 

@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from biaslab.models.settings import Model
+from biaslab.models.settings import ModelSettings
 from biaslab.report.prose import Section, counted, number, text
 from biaslab.studies.choices.settings import ChoicesStudy
 from biaslab.studies.choices.summary import TELLING_FACTOR
-from biaslab.tasks.settings import ProcrastinationTask
 
 _TITLE = "Present bias or impatience"
 _ENOUGH_TASKS = 200
@@ -20,7 +19,7 @@ def timing_section(
     models = study.whole_models()
     ranked = _ranked(selection, pairs)
     biased = [name for name in ranked if _may_be_present_biased(models[name])]
-    if not isinstance(study.task, ProcrastinationTask) or not biased:
+    if "timing" not in study.task.extras or not biased:
         return Section(_TITLE, [])
     rivals = [name for name in ranked if name not in biased and _may_be_impatient(models[name])]
     if not rivals:
@@ -54,18 +53,19 @@ def _ranked(selection: pd.DataFrame, pairs: pd.DataFrame) -> list[str]:
     return sorted(selection["model"], key=wins.count, reverse=True)
 
 
-def _values(model: Model, name: str) -> tuple[float, ...]:
+def _values(model: ModelSettings, name: str) -> tuple[float, ...]:
     priors = model.numeric_priors()
-    return tuple(priors[model.leader(name)].values) if name in priors else ()
+    prior = priors[model.leader(name)] if name in priors else None
+    return () if prior is None else prior.values or prior.reach
 
 
-def _may_be_present_biased(model: Model) -> bool:
+def _may_be_present_biased(model: ModelSettings) -> bool:
     return any(k > 0 for k in _values(model, "discount")) or any(
         beta < 1 for beta in _values(model, "beta")
     )
 
 
-def _may_be_impatient(model: Model) -> bool:
+def _may_be_impatient(model: ModelSettings) -> bool:
     return any(delta < 1 for delta in _values(model, "delta")) or any(
         gain > 0 for gain in _values(model, "wait_cost")
     )

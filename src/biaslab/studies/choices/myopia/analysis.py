@@ -2,13 +2,12 @@
 
 import pandas as pd
 
+from biaslab.models.choices.planner import plannable
 from biaslab.report.style import mark_simulated
 from biaslab.studies.choices.extras import Extras, models_of_both_bounds
 from biaslab.studies.choices.figures.myopia import both_bounds as bounds_figure
-from biaslab.studies.choices.files import load_trials, read_fit
-from biaslab.studies.choices.hypotheses import Hypotheses
+from biaslab.studies.choices.files import fitted_models, load_trials, read_fit
 from biaslab.studies.choices.myopia.tables import bound_table, exploration_table
-from biaslab.studies.choices.shown import shown_posteriors
 from biaslab.studies.job import Job
 
 
@@ -19,11 +18,12 @@ def both_bounds(job: Job) -> None:
     names, variations = list(settings.models), settings.variations()
     bounds, exploration = {}, {}
     for name in models_of_both_bounds(settings):
-        model = Hypotheses(settings.whole_models()[name])
-        posteriors = shown_posteriors(model, read_fit(job, names, name, len(variations) - 1))
+        model = fitted_models(job, settings)[name]
+        fit = read_fit(job, names, name, len(variations) - 1)
+        posteriors = fit.posteriors(model).shown(trials.people)
         bounds[name] = bound_table(model, posteriors)
         exploration[name] = exploration_table(
-            model, posteriors, trials.tasks.usual, trials.horizon, settings.size_limit
+            model, posteriors, plannable(trials.tasks.usual), trials.horizon, settings.size_limit
         )
     tables = {"bounds": _by_model(bounds), "exploration": _by_model(exploration)}
     for name, table in tables.items():

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.planned import agents
 from biaslab.planning.planner import Planner
-from biaslab.planning.task import Task
+from biaslab.planning.problem import Problem
 from biaslab.planning.walk import walk_choices
-from biaslab.studies.choices.hypotheses import BOUNDS, Hypotheses
+from biaslab.studies.choices.extras import BOUNDS
 
 PROBE_REWARDS = ("1", "1", "0")
 """Two wins and a loss make the first arm look a little better than an untried one."""
@@ -26,21 +28,33 @@ def bound_table(hypotheses: Hypotheses, posteriors: dict[str, Floats]) -> pd.Dat
 
 
 def exploration_table(
-    hypotheses: Hypotheses, posteriors: dict[str, Floats], task: Task, horizon: int, size_limit: int
+    hypotheses: Hypotheses,
+    posteriors: dict[str, Floats],
+    task: Problem,
+    horizon: int,
+    size_limit: int,
 ) -> pd.DataFrame:
     """The posterior mean chance of leaving the probe's arm, by pulls left and before habits."""
     seen = len(PROBE_REWARDS)
     left = np.arange(1, max(horizon - seen, 1) + 1)
     episode = np.repeat(left, seen + 1)
     outcomes = [*PROBE_REWARDS, ""] * len(left)
-    walk = walk_choices(task, episode, [task.actions[0]] * len(episode), outcomes, episode + seen)
+    walk = walk_choices(
+        task,
+        episode,
+        [task.actions[0]] * len(episode),
+        outcomes,
+        episode + seen,
+    )
     planner = Planner(walk.situations, walk.chosen[seen :: seen + 1], size_limit)
     run = hypotheses.habits_per_policy
     weights = np.array([own.reshape(-1, run).sum(axis=1) for own in posteriors.values()])
     chances, width = np.zeros((len(weights), len(left))), _CELLS_AT_ONCE // len(left)
     for first in range(0, weights.shape[1], width):
         some = np.arange(first, min(first + width, weights.shape[1]))
-        stay = planner.log_probabilities(hypotheses.agents(task, some * run, size_limit))
+        stay = planner.log_probabilities(
+            agents(hypotheses.model, task, hypotheses.columns(some * run), size_limit)
+        )
         chances -= weights[:, some] @ np.expm1(stay).T
     return pd.DataFrame(
         {

@@ -2,17 +2,16 @@
 
 import pandas as pd
 
+from biaslab.models.posteriors import FEW_PEOPLE
 from biaslab.report.style import mark_simulated
 from biaslab.studies.choices.extras import Extras
 from biaslab.studies.choices.figures import walks
-from biaslab.studies.choices.files import load_trials, read_fit
-from biaslab.studies.choices.hypotheses import Hypotheses
-from biaslab.studies.choices.parameters import FEW_PEOPLE
+from biaslab.studies.choices.files import fitted_models, load_trials, read_fit
 from biaslab.studies.choices.simulated import casts
 from biaslab.studies.choices.simulated_settings import Simulation
-from biaslab.studies.choices.trials import Trials
 from biaslab.studies.choices.walks import explanations, paths
 from biaslab.studies.job import Job, stacked
+from biaslab.tasks.common.observed import Trials
 
 
 def gridworld_paths(job: Job) -> None:
@@ -45,9 +44,9 @@ def _explanations(job: Job, settings: Extras, trials: Trials) -> pd.DataFrame:
     task = next(iter(paths.maps_of(trials).values()))
     parts = [
         explanations.explanation_table(
-            name, Hypotheses(model), read_fit(job, names, name, last), task, trials.horizon
+            name, read_fit(job, names, name, last).posteriors(model), task, trials
         )
-        for name, model in settings.whole_models().items()
-        if model.rule == "planner"
+        for name, model in fitted_models(job, settings).items()
+        if model.model.plans
     ]
     return stacked([pd.DataFrame(columns=explanations.COLUMNS), *parts])

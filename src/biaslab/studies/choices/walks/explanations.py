@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from biaslab.arrays import Bools
-from biaslab.studies.choices.fit import Fit
-from biaslab.studies.choices.hypotheses import Hypotheses
-from biaslab.studies.choices.shown import shown_posteriors
+from biaslab.arrays import Bools, Floats
+from biaslab.inference.posterior import normalise
+from biaslab.models.hypotheses import Points
+from biaslab.models.posteriors import FEW_PEOPLE, Posteriors
+from biaslab.tasks.common.observed import Trials
 from biaslab.tasks.gridworld import Gridworld
 
 COLUMNS = ["participant", "model", "favourite", "alpha", "bias", "prior", "probability"]
@@ -14,32 +15,48 @@ NO_BIAS, TIE = "none", "(tie)"
 
 
 def explanation_table(
-    model: str, hypotheses: Hypotheses, fit: Fit, task: Gridworld, horizon: int
+    model: str, posteriors: Posteriors, task: Gridworld, trials: Trials
 ) -> pd.DataFrame:
     """The prior and posterior of each favourite restaurant, precision and kind of bias."""
-    kinds = pd.DataFrame(
-        {
-            "favourite": _favourites(hypotheses, task),
-            "alpha": hypotheses.column("alpha"),
-            "bias": _biases(hypotheses, horizon, learns=len(task.worlds) > 1),
+    hypotheses = posteriors.hypotheses
+    shown: dict[str, tuple[Points, Floats, Floats]]
+    if not hypotheses.continuous:
+        shown = {
+            name: (hypotheses, hypotheses.grid.log_prior, own)
+            for name, own in posteriors.shown(trials.people).items()
         }
-    )
-    groups = kinds.groupby(list(kinds))
-    kind, cells = groups.ngroup().to_numpy(), groups.size().index.to_frame(index=False)
-    cells["prior"] = np.bincount(kind, np.exp(hypotheses.grid.log_prior))
-    parts = [
-        cells.assign(participant=name, model=model, probability=np.bincount(kind, posterior))
-        for name, posterior in shown_posteriors(hypotheses, fit).items()
-    ]
-    return pd.concat(parts)[COLUMNS]
+    else:
+        each = zip(trials.people, posteriors.log_prior, posteriors.probabilities, strict=True)
+        shown = {
+            name: (posteriors.points(at), prior, own) for at, (name, prior, own) in enumerate(each)
+        }
+    parts = []
+    for name, (points, log_prior, posterior) in shown.items():
+        kinds = {
+            "favourite": _favourites(points, task),
+            "alpha": points.column("alpha"),
+            "bias": _biases(points, trials),
+        }
+        if hypotheses.parameters["alpha"].prior:
+            kinds["alpha"] = 10 ** np.round(np.log10(points.column("alpha")))
+        masses = {"prior": normalise(log_prior).probabilities, "probability": posterior}
+        cells = pd.DataFrame(kinds | masses).groupby(list(kinds), as_index=False).sum()
+        parts.append(cells.assign(participant=name, model=model))
+    table = pd.concat(parts)
+    if len(shown) > FEW_PEOPLE:
+        table = (
+            table.groupby(COLUMNS[1:5], as_index=False)[COLUMNS[5:]].sum().assign(participant="")
+        )
+        table[COLUMNS[5:]] /= table[COLUMNS[5:]].sum()
+    return table[COLUMNS]
 
 
-def _favourites(hypotheses: Hypotheses, task: Gridworld) -> list[str]:
+def _favourites(hypotheses: Points, task: Gridworld) -> list[str]:
     """The restaurant whose two courses sum highest. Those that are tied by design share a name."""
     names: dict[bytes, list[str]] = {}
     for name in task.restaurants.values():
-        courses = {f"{name}_now", f"{name}_later"} & hypotheses.parameters.keys()
-        total = sum(map(hypotheses.column, courses), np.zeros(hypotheses.grid.size))
+        courses = {f"{name}_now", f"{name}_later"} & hypotheses.model.utility.keys()
+        total = sum(map(hypotheses.column, courses), np.zeros(hypotheses.size))
         names.setdefault(total.tobytes(), []).append(name)
     totals = np.array([np.frombuffer(total) for total in names])
     is_best = np.isclose(totals, totals.max(axis=0), rtol=1e-12, atol=1e-12)
@@ -47,16 +64,16 @@ def _favourites(hypotheses: Hypotheses, task: Gridworld) -> list[str]:
     return [*np.where(is_best.sum(axis=0) > 1, TIE, labels[is_best.argmax(axis=0)])]
 
 
-def _biases(hypotheses: Hypotheses, horizon: int, learns: bool) -> list[str]:
-    column = hypotheses.column
-    discounts, foresees = (column("discount") > 0) | (column("beta") < 1), column("sophisticated")
+def _biases(hypotheses: Points, trials: Trials) -> list[str]:
+    column, biases = hypotheses.column, hypotheses.biases(trials)
+    discounts, foresees = biases["present_bias"], column("sophisticated")
     has: dict[str, Bools] = {
         "naive": discounts & (foresees == 0),
         "sophisticated": discounts & (foresees > 0),
-        "myopic": hypotheses.is_myopic(horizon, learns),
+        "myopic": biases["reward_myopia"] | biases["update_myopia"],
     }
     if hypotheses.model.belief:
-        is_known = "belief_open" in hypotheses.parameters
+        is_known = any("open" in one for one in hypotheses.model.belief.values)
         has["false belief"] = column("belief_open") < 1 if is_known else np.ones_like(discounts)
     patterns, pattern = np.unique([*has.values()], axis=1, return_inverse=True)
     labels = [" + ".join(np.array([*has])[held]) or NO_BIAS for held in patterns.T]

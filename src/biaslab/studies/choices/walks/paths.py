@@ -1,13 +1,14 @@
 """The map of a gridworld, and the moves that people made or planned on it."""
 
 from collections.abc import Iterable, Mapping
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from biaslab.planning.imagine import imagine
 from biaslab.studies.choices.simulated import Cast
-from biaslab.studies.choices.trials import Trials
+from biaslab.tasks.common.observed import Trials
 from biaslab.tasks.gridworld import STEPS, Gridworld
 
 _MOVE = ["x", "y", "next_x", "next_y"]
@@ -17,7 +18,7 @@ _CELLS = {"#": "wall", ".": "street", "@": "start"}
 
 def maps_of(trials: Trials) -> dict[str, Gridworld]:
     tasks = {name: trials.tasks.of(name) for name in trials.table["condition"].unique()}
-    return {name: task for name, task in tasks.items() if isinstance(task, Gridworld)}
+    return cast(dict[str, Gridworld], tasks)
 
 
 def map_table(maps: Mapping[str, Gridworld]) -> pd.DataFrame:
@@ -34,10 +35,8 @@ def taken_paths(trials: Trials) -> pd.DataFrame:
     """Each move between cells, with the share of a person's episodes that made it."""
     cells = np.zeros((len(trials), 2), dtype=np.int64)
     for stage in trials.stages:
-        assert isinstance(stage.task, Gridworld)
-        situations = stage.walk.situations
-        states = (next(iter(situations.graph.states(node))) for node in situations.nodes)
-        cells[stage.rows] = np.array([*map(stage.task.cell, states)])[stage.walk.situation]
+        task, states = cast(Gridworld, stage.task), np.asarray(trials.coded["state"][stage.rows])
+        cells[stage.rows] = np.array([task.cell(state) for state in states])
     who = ["participant", "condition"]
     rows = trials.table[[*who, "episode_index", "action"]].assign(x=cells[:, 0], y=cells[:, 1])
     rows["episodes"] = rows.groupby(who)["episode_index"].transform("nunique")
@@ -53,11 +52,11 @@ def planned_paths(
     """The likeliest path that each simulated planner intends at the start."""
     rows = [
         (participant, condition, step.action, *cell)
-        for cast in casts
-        if cast.hypotheses.model.rule == "planner"
-        for number, participant in enumerate(cast.participants)
+        for players in casts
+        if players.hypotheses.model.plans
+        for number, participant in enumerate(players.participants)
         for condition, task in maps.items()
-        for agent in [cast.planner(number, task, size_limit)]
+        for agent in [players.planner(number, task, size_limit)]
         for step in imagine(task, agent, size_limit=size_limit).path
         if (cell := task.cell(step.state))
     ]

@@ -1,7 +1,6 @@
 """A task from a table of transitions, checked row by row."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -10,23 +9,12 @@ from numpy.typing import ArrayLike
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError, listed, suggest
 from biaslab.planning.checks import PARAMETERS
-from biaslab.planning.graph import BeliefGraph
+from biaslab.planning.problem import world_chances
 from biaslab.planning.ragged import starts_of
-from biaslab.planning.table_graph import TableGraph, Transitions
-from biaslab.planning.task import Task, world_chances
+from biaslab.planning.table_graph import Transitions
+from biaslab.tasks.table import TableTask
 
 _SUM_TOLERANCE = 2e-6  # admits thirds and sixths written to six places
-
-
-@dataclass(frozen=True, eq=False)
-class TableTask(Task):
-    """A task with finitely many worlds and states, which begins in the state `start`."""
-
-    start: str
-    _transitions: Transitions = field(repr=False)
-
-    def _graph(self, merge_symmetric: bool) -> BeliefGraph:
-        return TableGraph(self._transitions, world_chances(self.worlds, self.belief, "belief"))
 
 
 class TableFields(TypedDict):

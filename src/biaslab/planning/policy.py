@@ -1,8 +1,6 @@
-"""Play many episodes at once, under any policy."""
+"""The choices of planning agents as their episodes unfold."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +10,10 @@ from biaslab.errors import InputError
 from biaslab.planning.batch import AgentBatch
 from biaslab.planning.graph import BeliefGraph
 from biaslab.planning.planner import Planner
+from biaslab.planning.problem import Problem
 from biaslab.planning.reach import nodes_and_steps, reachable
 from biaslab.planning.situations import Situations, distinct_situations
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT, TooBigError
-from biaslab.planning.task import Task, belief_graph
 
 _SMALL_TASK = 20_000  # outcomes in all the episodes that can happen
 _ITEMS_AT_ONCE = 2**24
@@ -31,8 +29,6 @@ class Moment:
 
     step: int
     episodes: Ints
-    previous_action: Ints  # -1 at step 0
-    previous_outcome: Ints  # -1 at step 0
     graph: BeliefGraph
     nodes: Ints
     steps_left: Ints
@@ -44,55 +40,6 @@ class Moment:
         return self.slots >= 0
 
 
-Policy = Callable[[Moment], Floats]
-
-
-class Episodes(NamedTuple):
-    """A row per action, by episode and step. Codes index the task's actions and outcomes."""
-
-    episode: Ints
-    step: Ints
-    action: Ints
-    outcome: Ints
-
-
-def simulate(
-    task: Task,
-    policy: Policy,
-    count: int,
-    rng: np.random.Generator,
-    worlds: ArrayLike | None = None,
-    horizons: ArrayLike | None = None,
-) -> Episodes:
-    """Play `count` episodes. The policy gives each action's log chance, up to a constant.
-
-    `worlds` is the true world of all episodes or of each: a name, or a bandit's chance per arm.
-    By default each episode draws one from the task's own belief or prior.
-    """
-    graph = belief_graph(task)
-    true_worlds = graph.true_worlds(worlds, count, rng)
-    horizon = np.asarray(task.horizon if horizons is None else horizons, dtype=np.int64)
-    horizon = np.broadcast_to(horizon, count)
-    running, positions = np.arange(count), graph.start(count)
-    action = outcome = np.full(count, -1)
-    records = [np.empty((4, 0), dtype=np.int64)]
-    for step in range(horizon.max(initial=0)):
-        nodes, slots = graph.locate(positions)
-        on = (horizon[running] > step) & (slots >= 0).any(axis=1)
-        if not on.any():
-            break
-        running, positions = running[on], positions[on]
-        left = horizon[running] - step
-        moment = Moment(step, running, action[on], outcome[on], graph, nodes[on], left, slots[on])
-        logs = np.where(moment.available, policy(moment), -np.inf)
-        action = (logs + rng.gumbel(size=logs.shape)).argmax(axis=1)
-        outcome = graph.draw(true_worlds[running], positions, action, rng)
-        positions, _ = graph.advance(positions, action, outcome)
-        records.append(np.array([running, np.full(len(running), step), action, outcome]))
-    table = np.hstack(records)
-    return Episodes(*table[:, np.argsort(table[0], kind="stable")])
-
-
 class PlannedPolicy:
     """The policy of planning agents, of whom `agent_of_episode` names one for each episode.
 
@@ -102,7 +49,7 @@ class PlannedPolicy:
 
     def __init__(
         self,
-        task: Task,
+        task: Problem,
         agents: AgentBatch,
         agent_of_episode: ArrayLike,
         size_limit: int = DEFAULT_SIZE_LIMIT,

@@ -9,7 +9,7 @@ from biaslab.arrays import Bools, Floats
 
 def with_habits(
     log_p: Floats,
-    log_previous: Floats,
+    log_previous: Floats | None,
     repeats: Bools,
     options: Floats,
     repeat: Floats,
@@ -19,8 +19,15 @@ def with_habits(
     """Add `repeat` to the log odds of the previous action, then mix in a uniform choice.
 
     The rule gave the action `log_p`, and the previous one `log_previous`. `spread` lines those up
-    with the habits, so that hypotheses with one policy share its exponentials.
+    with the habits, so that hypotheses with one policy share its exponentials. With no tendency
+    to repeat, `log_previous` may be None.
     """
+    if log_previous is None:
+        if not lapse.any():
+            return spread(log_p)
+        if lapse.all():
+            return np.log(spread(np.exp(log_p)) * (1 - lapse) + lapse / options)
+        log_previous = np.full(1, -np.inf)
     boost = np.exp(repeat)
     total = spread(np.exp(log_previous)) * boost - spread(np.expm1(log_previous))
     unscaled = spread(log_p) + repeats * repeat

@@ -1,4 +1,4 @@
-"""What all tasks share."""
+"""What the planner needs of a task."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from biaslab.planning.graph import BeliefGraph
 
 
 @dataclass(frozen=True, eq=False)
-class Task(ABC):
+class Problem(ABC):
     """A decision problem in which agents plan.
 
     Attributes:
@@ -44,13 +44,13 @@ class Task(ABC):
     def _graph(self, merge_symmetric: bool) -> BeliefGraph: ...
 
 
-def check_task(task: object) -> None:
+def check_problem(task: object) -> None:
     """For the public functions, whose callers may pass anything."""
-    if not isinstance(task, Task):
-        raise InputError("task: this is not a task. Make one with `read_task` or a built-in.")
+    if not isinstance(task, Problem):
+        raise InputError("task: this is not a task to plan in. Use `read_task` or a built-in one.")
 
 
-def belief_graph(task: Task, *, merge_symmetric: bool = True) -> BeliefGraph:
+def belief_graph(task: Problem, *, merge_symmetric: bool = True) -> BeliefGraph:
     """A fresh graph of the task. Merging lets interchangeable actions trade slots."""
     return task._graph(merge_symmetric)
 

@@ -1,0 +1,103 @@
+"""The base class of every model of choices, built in or a user's."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from biaslab.arrays import Bools, Floats
+from biaslab.settings.outside import CodeFault
+from biaslab.tasks.common.base import Task, Values
+
+if TYPE_CHECKING:
+    from biaslab.models.settings import ModelSettings
+    from biaslab.tasks.common.observed import Trials
+
+Fault = tuple[str, str]
+"""A key inside a model's block of the config, and what is wrong with it."""
+
+
+class Model:
+    """A rule of choice. The first paragraph of its docstring goes into Methods.
+
+    Write each method for one person, one trial and one value of each parameter, with NumPy's
+    element-wise operations. biaslab passes arrays that broadcast. `repeat` and `lapse` come free.
+
+    Attributes:
+        priors: Each parameter's default prior, written as in the config, which replaces it.
+        limits: The least and the most that a parameter can be. By default it has none.
+        labels: What figures call a parameter.
+        columns: What it reads from the file, beside `action`.
+        biases: For each bias that it can have, the values at which the bias is absent.
+        across_episodes: Whether the memory lasts through a person's episodes in one condition.
+        actions: The task's actions.
+        task: The task.
+    """
+
+    priors: Mapping[str, object] = {}
+    limits: Mapping[str, tuple[float, float]] = {}
+    labels: Mapping[str, str] = {}
+    columns: Sequence[str] = ()
+    biases: Mapping[str, Mapping[str, float]] = {}
+    across_episodes: bool = False
+    actions: Sequence[str]
+    task: Task
+
+    def start(self, p: Values) -> Values:
+        """The memory at the start of an episode: a flat mapping from names to numbers."""
+        return {}
+
+    def preferences(self, p: Values, trial: Values, memory: Values) -> Values:
+        """Each action's log probability, up to a constant."""
+        raise CodeFault(
+            "the class lacks this method. Define `preferences(self, p, trial, memory)`."
+        )
+
+    def update(self, p: Values, trial: Values, memory: Values) -> Values:
+        """The memory after the trial, whose `action`, `reward` and `next_state` are known now."""
+        return memory
+
+    # The rest is for biaslab's own models and studies.
+
+    _title: ClassVar[str] = ""
+    _citations: ClassVar[Sequence[str]] = ()
+    _engine: ClassVar[str] = "biaslab.models.stepwise"
+    """The module that runs it, with the classes `Shared`, `Personal` and `Actor`."""
+    _plans: ClassVar[bool] = False
+    """If so it has `utility` and `belief`, and no lapse explains what its belief rules out."""
+    _whole: ClassVar[Sequence[str]] = ()
+    """Parameters that count steps, and may be infinite."""
+
+    @classmethod
+    def _in(cls, task: Task) -> Self:
+        model = cls()
+        model.task, model.actions = task, list(task.actions)
+        return model
+
+    @classmethod
+    def _fault(cls, settings: "ModelSettings") -> Fault | None:
+        """Priors that do not go together."""
+        return None
+
+    @classmethod
+    def _task_fault(cls, settings: "ModelSettings", task: Task) -> Fault | None:
+        """Why it does not suit this task."""
+        return None
+
+    @classmethod
+    def _priors_for(cls, trials: "Trials") -> dict[str, Any]:
+        """Default priors that follow the data's units."""
+        return {}
+
+    @classmethod
+    def _implied(cls, settings: "ModelSettings", trials: "Trials") -> dict[str, float]:
+        """What the task settles where the priors are silent, and another model may leave free."""
+        return {}
+
+    @classmethod
+    def _biased(cls, p: Mapping[str, Floats], trials: "Trials") -> dict[str, Bools]:
+        """Which of these values have each bias."""
+        return {
+            bias: np.logical_or.reduce(np.broadcast_arrays(*(p[k] != v for k, v in none.items())))
+            for bias, none in cls.biases.items()
+        }

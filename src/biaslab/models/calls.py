@@ -1,0 +1,125 @@
+"""Calls a model's own methods, and says where and why one goes wrong."""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from biaslab.arrays import Bools, Floats
+from biaslab.errors import listed, suggest
+from biaslab.models.settings import HABITS, ModelSettings
+from biaslab.settings.outside import CodeFault, blamed
+from biaslab.tasks.common.base import Task, Values, by_name
+from biaslab.tasks.common.trial import AFTER_THE_CHOICE, Trial
+
+
+class _Named(dict[str, Any]):
+    """Parameters or a memory, which a method can neither misspell nor change in place."""
+
+    def __init__(self, values: Mapping[str, Any], kind: str, remedy: str) -> None:
+        super().__init__({name: _frozen(value) for name, value in values.items()})
+        self._lack = kind, remedy
+
+    def __missing__(self, name: str) -> None:
+        kind, remedy = self._lack
+        known = suggest(name, self) if self else ""
+        raise CodeFault(f"there is no {kind} {name!r}. {known} {remedy}".replace("  ", " "))
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    return value
+
+
+class Calls:
+    """One model in one task. `fetch` gives a column of the trials at hand."""
+
+    def __init__(self, settings: ModelSettings, task: Task, has_states: bool) -> None:
+        self.cls = settings.model
+        with blamed(self.cls, "__init__"):
+            self._model = self.cls._in(task)
+        self._actions = self._model.actions
+        reads, states = list(self.cls.columns), ["state"] * has_states
+        self.before = [
+            *("step", "previous_action", *states, *["previous_reward"] * ("reward" in reads)),
+            *(name for name in (*task.columns, *reads) if name not in AFTER_THE_CHOICE),
+        ]
+        self.after = [
+            "action",
+            *["next_state"] * has_states,
+            *set(reads) & {"reward", "next_state"},
+        ]
+        self.remembers = list(self.start({k: np.full(1, 0.5) for k in settings.numeric_priors()}))
+
+    def start(self, p: Values) -> Values:
+        with blamed(self.cls, "start"), np.errstate(all="ignore"):
+            return _numbers(self._model.start(self._parameters(p)))
+
+    def update(self, p: Values, fetch: Callable[[str], Any], memory: Values) -> Values:
+        trial = Trial([*self.before, *self.after], fetch)
+        with blamed(self.cls, "update"), np.errstate(all="ignore"):
+            new = _numbers(self._model.update(self._parameters(p), trial, self._memory(memory)))
+            if odd := new.keys() ^ memory.keys():
+                raise CodeFault(f"it and `start` differ in {listed(odd)}. Give both the same keys.")
+        return new
+
+    def log_chances(
+        self, p: Values, fetch: Callable[[str], Any], menu: Bools, memory: Values
+    ) -> list[Floats]:
+        """One array for each action. `menu` has the trials' shape, and then the actions."""
+        offered = {action: menu[..., at] for at, action in enumerate(self._actions)}
+        trial = Trial([*self.before, "offered"], lambda n: offered if n == "offered" else fetch(n))
+        with blamed(self.cls, "preferences"), np.errstate(all="ignore"):
+            liked = _numbers(
+                self._model.preferences(self._parameters(p), trial, self._memory(memory))
+            )
+            for action in liked.keys() - offered.keys():
+                raise CodeFault(f"the task has no action {action!r}. {suggest(action, offered)}")
+            if lacking := offered.keys() - liked.keys():
+                raise CodeFault(
+                    f"it leaves out {listed(sorted(lacking))}. Give every action a value."
+                )
+            scores = [
+                np.asarray(liked[action], float)
+                if is_on.all()
+                else np.where(is_on, liked[action], -np.inf)
+                for action, is_on in offered.items()
+            ]
+            peak = reduce(np.maximum, scores)
+            scores = [np.subtract(score, peak) for score in scores]
+            total = np.log(reduce(np.add, map(np.exp, scores)))
+            if np.isnan(total.min()):
+                raise CodeFault(_undefined(np.isnan(total), p, memory))
+        shape = np.broadcast_shapes(total.shape, menu.shape[:-1])
+        return [np.broadcast_to(score - total, shape) for score in scores]
+
+    def _parameters(self, p: Values) -> Values:
+        own = {name: value for name, value in p.items() if name not in HABITS}
+        return _Named(own, "parameter", "To add one, list it in the class's `priors`.")
+
+    def _memory(self, memory: Values) -> Values:
+        return _Named(memory, "memory of", "To add an entry, return it from `start`.")
+
+
+def _numbers(given: object) -> Values:
+    for name, value in (values := by_name(given)).items():
+        if isinstance(value, list | tuple) or np.asarray(value).dtype.kind not in "biuf":
+            raise CodeFault(f"it gives {value!r:.40} for {name!r}. Give one number for each name.")
+    return values
+
+
+def _undefined(where: Bools, p: Values, memory: Values) -> str:
+    def at_fault(values: Any) -> float:
+        mask, spread = np.broadcast_arrays(where, values)
+        return float(spread.flat[mask.argmax()])
+
+    given = ", ".join(f"{name} = {at_fault(v):.3g}" for name, v in p.items() if name not in HABITS)
+    broken = [name for name, values in memory.items() if not np.isfinite(at_fault(values))]
+    cause = f" The memory of {listed(broken)} is not finite, so look in `update`." if broken else ""
+    return (
+        f"it gives NaN or infinity, or rules out every action{given and f', with {given}'}.{cause} "
+        "Guard each division, logarithm and root, or narrow the priors."
+    )

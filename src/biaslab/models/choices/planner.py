@@ -1,0 +1,122 @@
+from collections.abc import Mapping
+from math import inf
+from typing import TYPE_CHECKING
+
+from biaslab.arrays import Bools, Floats
+from biaslab.errors import listed, suggest
+from biaslab.models.base import Fault, Model
+from biaslab.planning.problem import Problem, belief_graph
+from biaslab.tasks.common.base import Task
+
+if TYPE_CHECKING:
+    from biaslab.models.settings import ModelSettings
+    from biaslab.tasks.common.observed import Trials
+
+
+class Planner(Model):
+    """Plans ahead and chooses by a softmax of expected utility (Evans et al., 2017). Unless
+    stated, it is naive, has no discounting and no bounds, holds the task's own belief, and gives
+    no weight to other features. With a planning cost above 0 it takes, for each task and horizon,
+    the least reward bound that maximises expected utility minus the cost times the bound.
+    """
+
+    _title = "planning agent"
+    _citations = (
+        "Evans, O., Stuhlmüller, A., Salvatier, J., & Filan, D. (2017). Modeling Agents with "
+        "Probabilistic Programs. agentmodels.org.",
+    )
+    _engine = "biaslab.models.planned"
+    _plans = True
+    _whole = ("reward_bound", "update_bound")
+
+    priors = {
+        "alpha": {"log_normal": [3, 1.5]},
+        "discount": 0,
+        "beta": 1,
+        "delta": 1,
+        "sophisticated": 0,
+        "planning_cost": 0,
+        "reward_bound": inf,
+        "update_bound": inf,
+    }
+    limits = {
+        **dict.fromkeys(("alpha", "discount", "planning_cost", "reward_bound"), (0, inf)),
+        **dict.fromkeys(("beta", "delta", "sophisticated"), (0, 1)),
+        "update_bound": (1, inf),
+    }
+    labels = {
+        "alpha": "Precision α (per unit of utility)",
+        "discount": "Discount rate k (per step)",
+        "beta": "Present bias β",
+        "delta": "Discount factor δ (per step)",
+        "sophisticated": "P(sophisticated)",
+        "planning_cost": "Planning cost (utility per step)",
+        "reward_bound": "Reward bound (steps)",
+        "update_bound": "Update bound (steps)",
+    }
+    # Exponential discounting is a consistent preference, and so no bias.
+    biases = {
+        "present_bias": {"discount": 0, "beta": 1},
+        "reward_myopia": {"reward_bound": inf, "planning_cost": 0},
+        "update_myopia": {"update_bound": inf},
+    }
+
+    @classmethod
+    def _biased(cls, p: Mapping[str, Floats], trials: "Trials") -> dict[str, Bools]:
+        """A bound that no episode reaches changes nothing, so it is no bias.
+
+        Nor does an update bound, unless an outcome can tell the agent something. And a
+        sophisticated agent knows that it will go on learning.
+        """
+        last = trials.horizon - 1
+        learns = any(belief_graph(plannable(stage.task)).learns for stage in trials.stages)
+        return super()._biased(p, trials) | {
+            "reward_myopia": (p["reward_bound"] < last) | (p["planning_cost"] > 0),
+            "update_myopia": learns & (p["sophisticated"] == 0) & (p["update_bound"] < last),
+        }
+
+    @classmethod
+    def _fault(cls, settings: "ModelSettings") -> Fault | None:
+        if settings.departs("planning_cost") and settings.departs("reward_bound"):
+            return "planning_cost", (
+                "an agent with this cost chooses its own `reward_bound`. Keep one of the two, or "
+                "switch a shared one off with `planning_cost: 0` or `reward_bound: .inf`."
+            )
+        return None
+
+    @classmethod
+    def _task_fault(cls, settings: "ModelSettings", task: Task) -> Fault | None:
+        if not isinstance(task, Problem):
+            return "rule", (
+                "the planner needs to know what each action can lead to, and this task does not "
+                "say. Name another `rule`, or write the task as a table."
+            )
+        if not settings.utility and task.worlds:
+            return "utility", f"the agent wants nothing. Give a weight to {listed(task.features)}."
+        for feature in settings.utility:
+            if feature not in task.features:
+                hint = suggest(feature, task.features)
+                if feature == "late_cost" and "work_cost" in task.features:
+                    hint = "Give the task `late_days`, or remove this."
+                return f"utility.{feature}", f"the task has no such feature. {hint}"
+            if feature.removeprefix("belief_") in set(task.worlds) - {feature}:
+                return f"utility.{feature}", "this names the belief in a world. Rename the feature."
+        for belief in settings.belief.values if settings.belief else ():
+            for world in belief.keys() - set(task.worlds):
+                return "belief", f"the task has no world {world!r}. {suggest(world, task.worlds)}"
+        return None
+
+    @classmethod
+    def _implied(cls, settings: "ModelSettings", trials: "Trials") -> dict[str, float]:
+        task, others = plannable(trials.tasks.usual), trials.tasks.by_condition.values()
+        values = dict.fromkeys(task.features, 0.0) | ({} if settings.utility else {"reward": 1.0})
+        if settings.belief or all(plannable(other).belief == task.belief for other in others):
+            own = {} if settings.belief else task.belief
+            values |= {f"belief_{world}": own.get(world, 0.0) for world in task.worlds}
+        return values
+
+
+def plannable(task: object) -> Problem:
+    """A task that `_task_fault` has passed."""
+    assert isinstance(task, Problem)
+    return task

@@ -1,0 +1,55 @@
+"""Each person's posterior under one model, exact on its lists and sampled on the rest."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from biaslab.arrays import Floats, Ints
+from biaslab.errors import InputError
+from biaslab.inference.posterior import log_sum_exp
+from biaslab.inference.sampler import Draws, Progress, sample, usual_draws
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.studies.choices.settings import Limits
+from biaslab.tasks.common.observed import Trials
+
+ByCell = Callable[[Ints, Floats], Floats]
+"""From owners (n,) and their scores (n, D, K) to log likelihoods (n, D, cells)."""
+
+
+def seeds_of(names: Sequence[object], seed: int) -> Ints:
+    """By name, so that a person's draws do not change with the other people or the jobs."""
+    digests = (hashlib.sha256(f"{seed}/{name}".encode()).digest() for name in names)
+    return np.array([int.from_bytes(digest[:7]) for digest in digests], dtype=np.int64)
+
+
+def sample_owners(
+    hypotheses: Hypotheses,
+    likelihood: ByCell,
+    owners: Ints,
+    seeds: Ints,
+    progress: Progress = lambda done, total: None,
+    draws: int | None = None,
+) -> Draws:
+    """Draws of the continuous parameters, with the listed ones summed out."""
+
+    def summed(people: Ints, scores: Floats) -> Floats:
+        logs = likelihood(owners[people], scores)
+        return (
+            logs[..., 0] if hypotheses.size == 1 else log_sum_exp(logs + hypotheses.grid.log_prior)
+        )
+
+    return sample(summed, seeds, len(hypotheses.continuous), progress, draws)
+
+
+def check_size(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> None:
+    draws = usual_draws(len(hypotheses.continuous))
+    points, units = draws * hypotheses.size, int(trials.unit.max()) + 1
+    needs = {"likelihood_limit": units * points, "work_limit": len(trials) * points}
+    for key, need in needs.items():
+        if need > (limit := getattr(limits, key)):
+            raise InputError(
+                f"{draws:,} draws for each of {hypotheses.size:,} combinations of listed values "
+                f"and {len(trials.people):,} people come to {need:.2g}, over the limit of "
+                f"{limit:.2g}. Give the lists fewer values, make them continuous, or raise `{key}`."
+            )

@@ -1,0 +1,195 @@
+"""The base class of every task, built in or a user's."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from biaslab.arrays import Bools, Ints
+from biaslab.errors import InputError
+from biaslab.planning.walk import StepError, check_horizons, codes_of
+from biaslab.settings.outside import CodeFault, blamed
+from biaslab.tasks.common.trial import NO_LABEL, Coded, Column, Trial
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Values = Mapping[str, Any]
+TaskOf = Callable[[str], "Task"]
+"""The task of a condition."""
+
+
+class Followed(NamedTuple):
+    """What a task makes of observed rows. `columns` has `action`, and any states."""
+
+    menu: Bools
+    columns: dict[str, Coded]
+
+
+class Played(NamedTuple):
+    """A row per action, by episode and step. `episode` never falls."""
+
+    episode: Ints
+    columns: Mapping[str, Column]
+
+
+class Events(NamedTuple):
+    """Occasions on which a pattern of behaviour could show, and whether it did."""
+
+    measure: str
+    episode: Ints
+    step: Ints
+    happened: Bools
+
+
+class Task:
+    """What people are shown and paid. Its docstring goes into Methods.
+
+    Write each method for one person and one trial, with NumPy's element-wise operations. `rng` has
+    the methods of a NumPy generator, and draws for that one person.
+
+    Attributes:
+        actions: Every action's name.
+        states: The states' names, if there are any. An episode starts in the first.
+        horizon: The number of actions in an episode.
+        columns: What a trial shows before the choice. Models read these from the file.
+        across_episodes: Whether a person's world lasts from one episode to the next.
+    """
+
+    actions: Sequence[str] = ()
+    states: Sequence[str] = ()
+    horizon: int = 1
+    columns: Sequence[str] = ()
+    across_episodes: bool = False
+
+    def world(self, rng: Any) -> Values:
+        """What is hidden from the person, by name, as an episode starts."""
+        return {}
+
+    def show(self, trial: Values, world: Values, rng: Any) -> Values:
+        """This trial's value of each of `columns`."""
+        return {}
+
+    def offers(self, trial: Values) -> Values:
+        """Whether each action is on offer. One left out is, and with none the episode ends."""
+        return {}
+
+    def respond(self, trial: Values, world: Values, rng: Any) -> Values:
+        """What follows the trial's `action`: its `reward`, its `next_state`, or both."""
+        return {}
+
+    def drift(self, trial: Values, world: Values, rng: Any) -> Values:
+        """The world after the trial."""
+        return world
+
+    # The rest is for biaslab's own tasks and studies.
+
+    _length_key = "horizon"
+    """The setting, and the column, that gives an episode its length."""
+    _replays = False
+    """Whether simulations repeat the real trials' columns, since `show` makes none up."""
+
+    def _with_length(self, length: int) -> Self:
+        changed = copy(self)
+        changed.horizon = length
+        return changed
+
+    def _for_data(self, choices: "pd.DataFrame") -> Self:
+        """The task with whatever the choices settle."""
+        return self
+
+    def _rows(self, choices: "pd.DataFrame", task_of: TaskOf) -> "pd.DataFrame":
+        """A row per action, from a table as its reader gives it."""
+        if "deadline" in choices:
+            raise InputError(
+                f"{choices['source'].iloc[0]}: only the task `procrastination` has a deadline. "
+                "Use that task, or remove the column `deadline`."
+            )
+        return choices
+
+    def _follow(self, rows: "pd.DataFrame") -> Followed:
+        """Raises StepError at the first row that cannot have happened."""
+        step = rows["step"].to_numpy(np.int64)
+        action = codes_of(rows["action"].to_numpy(str), tuple(self.actions), "an action")
+        check_horizons(step, self._horizons(rows))
+        columns = self._states_of(rows) if self.states else {}
+        shown: dict[str, Column] = {name: rows[name].to_numpy() for name in self.columns} | {
+            "step": step
+        }
+        shown |= {"state": columns["state"]} if columns else {}
+        menu = self._menu(Trial(shown, shown.__getitem__), len(rows))
+        for row in np.flatnonzero(~menu[np.arange(len(rows)), action]):
+            problem = f"the action {self.actions[action[row]]!r} is not on offer here."
+            raise StepError(row, f"{problem} Correct the row, or the task's `offers`.")
+        return Followed(menu, {"action": Coded(action, self.actions, "action"), **columns})
+
+    def _horizons(self, rows: "pd.DataFrame") -> Ints:
+        given = rows["horizon"].to_numpy(np.int64) if "horizon" in rows else self.horizon
+        return np.broadcast_to(given, len(rows))
+
+    def _states_of(self, rows: "pd.DataFrame") -> dict[str, Coded]:
+        """Either column of states gives the other."""
+        state, after = (
+            codes_of(rows[name].to_numpy(str), tuple(self.states), "a state", blank_ok=True)
+            if name in rows
+            else np.full(len(rows), NO_LABEL)
+            for name in ("state", "next_state")
+        )
+        opens = np.diff(rows["episode_index"].to_numpy(), prepend=-1) != 0
+        implied = np.where(opens, 0, np.roll(after, 1))
+        state = np.where(implied == NO_LABEL, state, implied)
+        for row in np.flatnonzero(state == NO_LABEL):
+            raise StepError(row - 1, "the task has states. Give this action's `next_state`.")
+        after = np.where(np.roll(opens, -1), after, np.roll(state, -1))
+        both = {"state": state, "next_state": after}
+        return {name: Coded(codes, self.states, "state") for name, codes in both.items()}
+
+    def _menu(self, trial: Values, count: int) -> Bools:
+        menu = np.ones((count, len(self.actions)), dtype=bool)
+        with blamed(type(self), "offers"):
+            for action, offered in by_name(self.offers(trial)).items():
+                menu[:, Coded.of(action, self.actions, "action").codes] = offered
+        return menu
+
+    def _outcomes(self, rows: "pd.DataFrame") -> Any:
+        """For a task that can be planned in: what followed each action, as its `outcomes`."""
+        return None
+
+    def _first_state(self) -> int:
+        return 0
+
+    def _given_world(self, world: Any, count: int) -> Values:
+        """`world` for episodes whose truth the config states."""
+        raise InputError("this task draws its own world. Remove this key.")
+
+    def _patterns(self, played: Played) -> Iterator[Events]:
+        """What to compare between real and simulated behaviour."""
+        step, action = np.asarray(played.columns["step"]), played.columns["action"]
+        for name in self.actions:
+            yield Events(f"chose_{name}", played.episode, step, action == name)
+
+    def _first_step(self) -> int:
+        """The least `step` of a pattern that can happen."""
+        return 0
+
+    def _probes(self) -> dict[str, Values]:
+        """Rows of a choices table, by name. A series follows the chance of each one's last act."""
+        return {}
+
+    def _counts(self, episodes: "pd.DataFrame", task_of: TaskOf) -> dict[str, int]:
+        """More for the account of the data, from each episode's first row."""
+        return {}
+
+
+def by_name(given: object) -> Values:
+    """What a user's method returned, if it is a mapping."""
+    if not isinstance(given, Mapping):
+        raise CodeFault(f"it returned {given!r:.40}. Return a dict from names to values.")
+    return given
+
+
+def check_task(task: object) -> None:
+    """For the public functions, whose callers may pass anything."""
+    if not isinstance(task, Task):
+        raise InputError("task: this is not a task. Make one with `read_task` or a built-in.")

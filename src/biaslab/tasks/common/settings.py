@@ -1,0 +1,62 @@
+"""What the settings of every task can say."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from biaslab.settings.base import Count, Settings
+from biaslab.tasks.common.base import Task
+
+Horizon = Annotated[
+    Count | None,
+    Field(description="The number of actions in an episode. The choices' own column overrides it."),
+]
+
+
+class TaskSettings(Settings):
+    """A task's block of the config. A subclass in a file of `tasks/` makes that name a task."""
+
+    length_key: ClassVar[str] = "horizon"
+    reads_a_file: ClassVar[bool] = False
+    """If so, it is built by the jobs that use it, and not when the config is checked."""
+    optional_columns: ClassVar[tuple[str, ...]] = ()
+    """Those of the task's `columns` that a file may leave out."""
+    default_rule: ClassVar[str] = "planner"
+    standard_models: ClassVar[Mapping[str, Mapping[str, object]]] = {}
+    """The `models` of a study that names none."""
+    extras: ClassVar[frozenset[str]] = frozenset()
+    """Findings that only some tasks have."""
+
+    def build(self) -> Task:
+        """The task. Where the choices are to give its length, it is as short as can be."""
+        raise NotImplementedError
+
+    @property
+    def has_length(self) -> bool:
+        return getattr(self, self.length_key) is not None
+
+    @property
+    def title(self) -> str:
+        return str(dict(self)["name"])
+
+    @property
+    def sentence(self) -> str:
+        """For Methods."""
+        return first_paragraph(type(self))
+
+    @model_validator(mode="after")
+    def _check_by_building(self) -> Self:
+        if not self.reads_a_file:
+            self.build()
+        return self
+
+
+def first_paragraph(cls: type) -> str:
+    """Of the class's own docstring."""
+    return " ".join((cls.__doc__ or "").strip().split("\n\n")[0].split())
+
+
+def known_tasks(specs: Iterable[TaskSettings]) -> list[Task]:
+    """Those that can be checked before any file is read."""
+    return [task for spec in specs if not spec.reads_a_file and (task := spec.build()).actions]

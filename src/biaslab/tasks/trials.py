@@ -1,0 +1,51 @@
+"""Any table of trials: no task is described, so the file says all that is known."""
+
+from copy import copy
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import Field
+
+from biaslab.errors import InputError
+from biaslab.tasks.common.base import Task, TaskOf
+from biaslab.tasks.common.settings import TaskSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_ACTIONS = 100
+
+
+class AnyTrials(Task):
+    _replays = True
+
+    def _for_data(self, choices: "pd.DataFrame") -> Self:
+        task, source = copy(self), choices["source"].iloc[0]
+        task.horizon = int(choices["step"].max()) + 1
+        task.actions = self.actions or tuple(sorted(set(choices["action"]) - {""}))
+        if not 2 <= len(task.actions) <= _MOST_ACTIONS:
+            raise InputError(
+                f"{source}: the column `action` has {len(task.actions):,} different labels. "
+                "Check that it holds the choices, or list them in the task's `actions`."
+            )
+        return task
+
+    def _rows(self, choices: "pd.DataFrame", task_of: TaskOf) -> "pd.DataFrame":
+        return choices if "action" in choices else super()._rows(choices, task_of)
+
+
+class TrialsSettings(TaskSettings):
+    """Each row was a trial, with every action on offer."""
+
+    name: Literal["trials"] = Field(description="The built-in task.")
+    actions: tuple[str, ...] = Field(
+        default=(), description="The actions. Default: the file's labels, in sorted order."
+    )
+
+    def build(self) -> Task:
+        task = AnyTrials()
+        task.actions = self.actions
+        return task
+
+    @property
+    def has_length(self) -> bool:
+        return True
