@@ -16,7 +16,7 @@ from biaslab.running.documents import read_document
 from biaslab.studies.choices.files import load_tasks
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import ChoicesStudy
-from biaslab.studies.choices.summary import TELLING_FACTOR
+from biaslab.studies.choices.thresholds import TELLING_FACTOR
 from biaslab.tables.choices import read_choices
 from biaslab.tasks.common.observed import follow
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
 
 import pytest
@@ -127,6 +127,16 @@ def test_a_reworded_template_changes_only_its_summaries(before):
     assert only_words(changed)
     assert "tradeoff_summary" in rules(changed)
     assert "choices_summary" not in rules(changed)
+
+
+def test_no_fit_depends_on_the_code_of_a_summary(before):
+    with ExitStack() as edits:
+        for path in {
+            *SOURCE.glob("studies/**/summary.py"),
+            *SOURCE.glob("studies/**/summary/*.py"),
+        }:
+            edits.enter_context(edited(path, with_code))
+        assert only_words(jobs() - before)
 
 
 def test_reworded_comments_docstrings_and_messages_refit_nothing(before):

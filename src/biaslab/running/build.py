@@ -1,6 +1,7 @@
 """What happens around a build's jobs: at its start, at its end, and when it fails."""
 
 import atexit
+import gc
 import io
 import logging
 import os
@@ -37,6 +38,7 @@ class Build:
         self._console = Console(when_idle=self.succeed)
         self._copies: dict[Path, Path] = {}
         self._is_brief = False
+        atexit.register(gc.freeze)  # Collecting garbage at the exit takes a tenth of a short run.
 
     def guard(self) -> None:
         """Keep users' files. This is no hook, so that it covers `--delete-all-output` too."""

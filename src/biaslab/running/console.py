@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _SECONDS_BETWEEN_LINES = 2.0
+_OPENING = ("workflow_started", "resources_info")  # Snakemake 9.20 logs the first too early for us.
 
 
 def say(line: str) -> None:
@@ -37,7 +38,7 @@ class Console:
     def filter(self, record: logging.LogRecord) -> bool:
         facts, text = vars(record), str(record.msg)
         event = facts.get("event")
-        if event == "workflow_started":
+        if event in _OPENING:
             self._is_building = True
         elif event == "job_error":
             self.failed_logs += [Path(log) for log in facts["log"]]

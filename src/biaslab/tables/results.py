@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -26,6 +27,9 @@ LABEL_COLUMNS = (
 _FORMULA = r"(?![+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\Z)'*\s*[=+\-@]"
 _NEEDS_GUARD = re.compile(rf"\A(?={_FORMULA})")
 _GUARD = re.compile(rf"\A'(?={_FORMULA})")
+# Before 3.1, pandas misreads a number's last digit unless it is asked not to.
+_IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACTLY: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD else {}
 
 
 def write_result(table: pd.DataFrame, path: Path | BytesIO) -> None:
@@ -45,13 +49,14 @@ def read_result(path: Path | BytesIO, labels: Iterable[str] = ()) -> pd.DataFram
     header = pd.read_csv(path, nrows=0).columns
     if isinstance(path, BytesIO):
         path.seek(0)
-    table = pd.read_csv(
+    table: pd.DataFrame = pd.read_csv(
         path,
         dtype={name: "str" for name in header if name in text},
         keep_default_na=False,
         na_values={name: [""] for name in header if name not in text},
         skip_blank_lines=False,
         low_memory=False,
+        **_EXACTLY,
     )
     for name in table.select_dtypes(include=["object", "string"]):
         table[name] = unguard(table[name])

@@ -8,10 +8,8 @@ import pandas as pd
 from biaslab.arrays import Floats
 from biaslab.report.prose import Section, bullets, counted, joined, number, table, text
 from biaslab.studies.choices.settings import ChoicesStudy
+from biaslab.studies.choices.thresholds import TELLING_FACTOR
 from biaslab.studies.choices.variations import last_note, last_rows, named
-
-TELLING_FACTOR = 3
-"""Evidence that is less than this many times larger does not tell two models apart."""
 
 _FLAGS = {
     "barely_moved": "barely moved from its prior",

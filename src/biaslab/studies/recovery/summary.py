@@ -10,7 +10,7 @@ from biaslab.arrays import Floats
 from biaslab.inference.marginals import BARELY_MOVED_BITS
 from biaslab.report import prose
 from biaslab.studies.anchoring.answers.results import DECISIVE_ODDS
-from biaslab.studies.choices.group.summary import SURE
+from biaslab.studies.choices.thresholds import SURE
 from biaslab.studies.job import Job
 from biaslab.studies.recovery.power import CURVE, FALSE_ALARM
 from biaslab.studies.recovery.scores import FALSE_ALARMS

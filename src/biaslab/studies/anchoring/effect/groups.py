@@ -36,7 +36,7 @@ def _slopes(rows: pd.DataFrame, shuffles: int, rng: np.random.Generator) -> Iter
         weights = pd.Series(x / (x @ x), index=part["row"])
         slopes.append(float(floats(weights) @ floats(part["value"])))
         # A control group that conditions share counts once.
-        noise = (weights * floats(part["error"])).groupby(level=0).sum(skipna=False)
+        noise = (weights * floats(part["error"])).groupby(level=0).agg(pd.Series.sum, skipna=False)
         errors.append(float(np.linalg.norm(noise)))
         own = Estimate.of(slopes[-1], errors[-1], np.inf)
         yield _row(str(item), part, own, own.p) | {"people_se": own.se}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from biaslab.arrays import Floats
 from biaslab.inference.selection import select_models
-from biaslab.studies.choices.summary import TELLING_FACTOR
+from biaslab.studies.choices.thresholds import TELLING_FACTOR
 
 _PER_MODEL = (
     "frequency",

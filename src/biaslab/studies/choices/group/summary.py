@@ -9,14 +9,14 @@ from biaslab.report.prose import Section, bullets, counted, joined, number, perc
 from biaslab.studies.choices.group.samples import POOLED
 from biaslab.studies.choices.group.timing import timing_section
 from biaslab.studies.choices.settings import ChoicesStudy
-from biaslab.studies.choices.summary import TELLING_FACTOR, without_noise
+from biaslab.studies.choices.summary import without_noise
+from biaslab.studies.choices.thresholds import SURE, TELLING_FACTOR
 from biaslab.studies.choices.variations import last_rows
 
 TABLES = (
     *("group_models", "model_pairs", "population", "condition_differences"),
     *("behaviour", "not_simulated"),
 )
-SURE = 0.95
 _MOST_ROWS = 40
 _CAUTIONS = {
     "undetermined": "undetermined",

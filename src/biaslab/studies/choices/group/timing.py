@@ -5,7 +5,7 @@ import pandas as pd
 from biaslab.models.settings import ModelSettings
 from biaslab.report.prose import Section, counted, number, text
 from biaslab.studies.choices.settings import ChoicesStudy
-from biaslab.studies.choices.summary import TELLING_FACTOR
+from biaslab.studies.choices.thresholds import TELLING_FACTOR
 
 _TITLE = "Present bias or impatience"
 _ENOUGH_TASKS = 200

@@ -1,0 +1,6 @@
+"""Thresholds that analyses and summaries share."""
+
+TELLING_FACTOR = 3
+"""Evidence that is less than this many times larger does not tell two models apart."""
+SURE = 0.95
+"""The probability from which one model counts as the most common."""
