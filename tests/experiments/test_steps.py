@@ -2,6 +2,7 @@
 
 import pytest
 from support.experiments import AGENTS, CHAINS, design, recovery
+from support.summaries import answer_of
 
 from biaslab.studies.analysis import Study
 
@@ -13,10 +14,10 @@ def test_models_without_parameters_and_more_jobs_than_batches():
     text = Study("s", study, 0).summary
     assert "simulated" in text
     assert "## Parameters" not in text
-    assert "| 007 | 0.0% (0.0% to 0.4%) | 100.0% (99.6% to 100.0%) |" in text
-    assert (
-        "Finding =never: **12 people** give 80% power. With 12, power is 100.0% (83.9% to" in text
-    )
+    assert "parameter_recovery" not in text
+    assert "| 007 | 0% (0% to 0.38%) | 100% (99.6% to 100%) |" in text
+    assert "finding =never: **12 people** give 80% power. With 12, power is 100% (83.9% to" in text
+    assert "Run **12 people**: power is then at least 100% (95% Monte Carlo interval 83.9%" in text
 
 
 def test_one_anchoring_model_with_too_few_people():
@@ -34,6 +35,7 @@ def test_one_anchoring_model_with_too_few_people():
     text = found.summary
     assert "almost nothing about cost_ratio (resource_rational, 1)" in text
     assert r"1 vs \*busy\*, under resource_rational: **no size in the range is enough**" in text
+    assert "**No size tried is enough**" in text.split("![")[0]
     assert "## Models" not in text
     assert "Not both conditions state their cost_ratio" in text
     assert "anchors at 0.5 belief SDs" in text
@@ -44,13 +46,24 @@ def test_one_anchoring_model_with_too_few_people():
 @pytest.mark.parametrize(
     ("candidates", "expected"),
     [
-        ({}, "With **as planned**, one person"),
+        ({}, "**as planned**"),
         ({"1": {}, "2": {"episodes": 20}}, "more than any other candidate"),
         ({"1": {}, "2": {"episodes": 5}}, "takes more episodes"),
-        ({"1": {}, "2": {}}, "cannot be told apart from"),
+        ({"1": {}, "2": {}}, "these simulations cannot tell that from"),
     ],
 )
 def test_a_ranking_says_whether_the_winner_is_clear(candidates, expected):
     found = Study("s", design(candidates=candidates, simulations=200), 0)
     assert expected in found.summary
     assert len(found.figures["information"].axes[0].patches) == max(len(candidates), 1)
+
+
+def test_a_failed_calibration_comes_before_the_answer():
+    study = recovery(simulations=300)
+    tables = Study("s", study, 0).tables
+    assert "failed" not in answer_of(study, **tables)
+    tables["calibration"].loc[0, "uniform"] = False
+    answer = answer_of(study, **tables)
+    assert answer.index("failed its check of calibration, for reward (patient).") < answer.index(
+        "The true model"
+    )

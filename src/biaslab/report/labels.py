@@ -45,7 +45,7 @@ def label_of(quantity: str) -> str:
         label = _LABELS[quantity]
         return label.replace(" (", "\n(") if len(label) > _LABEL_WIDTH else label
     world = quantity.removeprefix("belief_")
-    label = f"Utility of {quantity}" if world == quantity else f"Belief in {world}"
+    label = quantity if world == quantity else f"Belief in {world}"
     return wrapped(label, _LABEL_WIDTH)
 
 

@@ -105,11 +105,19 @@ def _telling_digits(low: float, high: float, least: int) -> int:
     return next(enough, least)
 
 
-def percent(share: float) -> str:
+def percent(share: float, decimals: int = 0) -> str:
     """A share as a percentage that never rounds to none or all."""
-    if 0 < share < 0.005:
-        return "under 1%"
-    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    least = 0.01 / 10**decimals
+    if 0 < share < least / 2:
+        return f"under {least:.{decimals}%}"
+    if 1 - least / 2 <= share < 1:
+        return f"over {1 - least:.{decimals}%}"
+    return f"{share:.{decimals}%}"
+
+
+def percent_interval(low: float, high: float) -> str:
+    """Two shares as percentages, with decimals where it takes them to tell the two apart."""
+    return f"{interval(100 * low, 100 * high, 2 if high < 0.995 else 3).replace(' to', '% to')}%"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

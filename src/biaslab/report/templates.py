@@ -12,6 +12,7 @@ line inside a list. Include parts by their paths: `{% include "studies/<kind>/pa
 
     {{ x | number(2) }}  {{ share | percent }}  {{ n | counted("person", "people") }}
     {{ names | joined }}  {{ interval(low, high) }}  {{ values | span }}
+    {{ percent_interval(low, high) }}           gives "79% to 92%"
     {{ estimate(x, low, high) }}                gives "0.31 (95% interval 0.25 to 0.4)"
     {{ cite("Author, A. (2000). Title.") }}     prints nothing, and adds to References
 
@@ -47,7 +48,7 @@ PACKAGE = Path(__file__).parents[1]
 _FILTERS = (prose.number, prose.percent, prose.counted, prose.joined, prose.span)
 _NOTHING = "\0"
 """Keeps a line that only cites from ending its paragraph."""
-_GAP_BEFORE_PUNCTUATION = re.compile(r"(?:\s{2,}|\n)(?=[.,;:)](?:\s|\Z))")
+_GAP_BEFORE_PUNCTUATION = re.compile(r"(?:[\s\0]{2,}|\n)(?=[.,;:)](?:[\s\0]|\Z))")
 _OWN_LINE = re.compile(r"- |\||#|!\[")
 
 
@@ -80,6 +81,7 @@ def write_summary(job: Summing, kind: str, /, **facts: object) -> None:
         "cite": exhibits.cite,
         "cited": exhibits.cited,
         "interval": prose.interval,
+        "percent_interval": prose.percent_interval,
         "estimate": prose.estimate,
         "ANCHORING_PAPER": prose.ANCHORING_PAPER,
         "AGENTS_BOOK": prose.AGENTS_BOOK,
@@ -169,10 +171,9 @@ def _line(words: str) -> str:
 def _tidied(markdown: str) -> str:
     """Each paragraph and each item of a list on one line, ready to paste."""
     blocks: list[str] = []
-    for block in re.split(r"\n\s*\n", markdown):
+    for block in re.split(r"\n\s*\n", _GAP_BEFORE_PUNCTUATION.sub("", markdown)):
         lines: list[str] = []
-        closed = _GAP_BEFORE_PUNCTUATION.sub("", block.replace(_NOTHING, ""))
-        for line in filter(None, map(_line, closed.split("\n"))):
+        for line in filter(None, map(_line, block.replace(_NOTHING, "").split("\n"))):
             if lines and not _OWN_LINE.match(line) and not lines[-1].startswith("#"):
                 lines[-1] += f" {line}"
             else:

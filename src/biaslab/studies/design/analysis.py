@@ -3,6 +3,7 @@
 import pandas as pd
 
 from biaslab.studies.design.information import information_table, pair_table, simulate_gains
+from biaslab.studies.design.people import people_table
 from biaslab.studies.design.settings import DesignStudy
 from biaslab.studies.job import Job
 from biaslab.studies.simulated.batches import Share
@@ -22,7 +23,11 @@ def simulate_designs(job: Job) -> None:
 def rank_designs(job: Job) -> None:
     """The tables of a `design` study."""
     layout = job.read("layout", ["candidate", "part"], parts=1)
-    information = information_table(job.read("gains", ["candidate"]), layout)
+    gains = job.read("gains", ["candidate"]).sort_values("batch", kind="stable")
+    information = information_table(gains, layout)
+    best = information["candidate"].iloc[0]
+    rows, planned = gains[gains["candidate"] == best], layout[layout["candidate"] == best]["people"]
+    job.write("people", people_table(job.settings(DesignStudy), rows, planned.sum(), job.rng()))
     job.write("procedure", layout)
     job.write("information", information)
     job.write("candidate_pairs", pair_table(information))

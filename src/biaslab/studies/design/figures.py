@@ -16,7 +16,7 @@ _MOST_SHOWN = 30
 
 def information(table: pd.DataFrame, about: str, is_anchoring: bool) -> Figure:
     shown, (best,) = table.head(_MOST_SHOWN), colors(1)
-    figure, (axes,) = panels(size=(7.2, 1.5 + 0.32 * len(shown)))
+    figure, (axes,) = panels(size=(7.2, 1.3 + 0.28 * len(shown)))
     rows = np.arange(len(shown))
     axes.barh(
         rows,
@@ -27,7 +27,7 @@ def information(table: pd.DataFrame, about: str, is_anchoring: bool) -> Figure:
         error_kw={"elinewidth": 1, "capsize": 2},
     )
     axes.set_yticks(rows, [wrapped(name, 32) for name in shown["candidate"]])
-    subject, unit = "the model" if about == "model" else about, "experiment"
+    subject, unit = "the model" if about == "model" else about.replace("_", " "), "experiment"
     axes.set(
         xlabel=wrapped(
             f"Expected information about {subject} (bits per {unit if is_anchoring else 'person'})",
@@ -52,7 +52,7 @@ def information(table: pd.DataFrame, about: str, is_anchoring: bool) -> Figure:
         axes.set_title(f"The best {len(shown)} of {len(table)} candidates")
     if not shown["ties_with_best"].all():
         handles = [Patch(color=best), Patch(color=LIGHT_GREY)]
-        legend(figure, handles, ["Best, or tied with it", "Less informative"], below=True)
+        legend(figure, handles, ["Best, within Monte Carlo error", "Less informative"], below=True)
     return mark_simulated(figure)
 
 

@@ -33,7 +33,8 @@ def simulate_gains(
     for number, batch in share.of(batches):
         fitted = simulators[batch.purpose].run(batch.model, batch.count, batch.rng(seed))
         values = (number, batch.purpose, batch.model, *gains(fitted, study.about), fitted.responses)
-        parts.append(pd.DataFrame(dict(zip(_GAIN_COLUMNS, values, strict=True))))
+        columns = dict(zip(_GAIN_COLUMNS, values, strict=True))
+        parts.append(pd.DataFrame(columns | _findings(fitted, study.about, batch.rng(seed))))
     return pd.concat(parts) if parts else pd.DataFrame(columns=_GAIN_COLUMNS)
 
 
@@ -46,6 +47,14 @@ def gains(fitted: Fitted, about: str) -> tuple[Floats, float]:
         *(one.bits() for one in fitted.estimates if one.parameter == about), strict=True
     )
     return np.sum(bits, axis=0), sum(most)
+
+
+def _findings(fitted: Fitted, about: str, rng: np.random.Generator) -> dict[str, Floats]:
+    """What a real study would report of each simulation. The sample size rests on it."""
+    if about == MODEL:
+        return {f"log_evidence_{n}": column for n, column in enumerate(fitted.log_evidence.T)}
+    columns = next(one for one in fitted.estimates if one.parameter == about).columns(0.95, rng)
+    return {name: columns[name] for name in ("true", "median", "low", "high")}
 
 
 def information_table(simulated: pd.DataFrame, layout: pd.DataFrame) -> pd.DataFrame:

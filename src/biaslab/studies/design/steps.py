@@ -20,8 +20,10 @@ STEPS = [
     Step(
         "rank_designs",
         ".analysis:rank_designs",
+        DesignStudy,
         reads=_SIMULATED,
-        tables=["information", "candidate_pairs", "procedure"],
+        tables=["information", "candidate_pairs", "procedure", "people"],
+        seeded=True,
         mem_mb=2000,
     ),
     Step(

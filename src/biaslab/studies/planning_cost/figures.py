@@ -14,16 +14,16 @@ from biaslab.studies.job import Job
 
 def two_biases(chains: pd.DataFrame, bounds: pd.DataFrame) -> Figure:
     """Above, how much thinking is worth its cost. Below, the bias that it leaves."""
-    figure, axes = panels(2, 2, (3.7, 2.7))
+    figure, axes = panels(2, 2, (3.5, 2.3))
     left, right = axes[::2], axes[1::2]
     chains = chains.assign(name=[f"{distance:g}" for distance in chains["distance"]])
-    _column(left, chains, "cost_ratio", ("iterations", "bias"), "Distance (prior SDs)")
+    _column(left, chains, "cost_ratio", ("iterations", "bias"), "Anchor distance (prior SDs)")
     bounds = bounds.assign(name=bounds["task"])
     _column(right, bounds, "planning_cost", ("reward_bound", "utility_lost"), "Task")
-    left[0].set(title="Anchoring: a chain", ylabel="Best number of iterations")
-    left[1].set(xlabel="Cost ratio (error per iteration)", ylabel="Bias (units of the estimate)")
-    right[0].set(title="Myopia: a planner", ylabel="Best reward bound (steps)")
-    right[1].set(xlabel="Planning cost (utility per step)", ylabel="Utility lost per episode")
+    left[0].set(title="Anchoring", ylabel="Best number of iterations")
+    left[1].set(xlabel="Cost of thinking (error per iteration)", ylabel="Bias left")
+    right[0].set(title="Short-sighted planning", ylabel="Best look-ahead (steps)")
+    right[1].set(xlabel="Cost of thinking (utility per step)", ylabel="Utility lost")
     return figure
 
 
@@ -40,7 +40,7 @@ def _column(
         log_axis(panel, "x")
     axes[0].locator_params(axis="y", integer=True)
     names = [wrapped(name) for name in table["name"].unique()]
-    lines, below = list(axes[1].lines), (0.5, -0.27)
+    lines, below = list(axes[1].lines), (0.5, -0.33)
     across = max(1, 32 // (4 + max(map(len, names))))
     axes[1].legend(
         lines, names, title=title, ncols=across, loc="upper center", bbox_to_anchor=below

@@ -10,16 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from biaslab.report.labels import flowing_panels, label_of, model_colors, notice, wrapped
-from biaslab.report.prose import number
-from biaslab.report.style import GREY, MARKERS, Color, legend, log_axis, mark_simulated, panels
+from biaslab.report import style
+from biaslab.report.labels import DASHES, flowing_panels, label_of, model_colors, notice, wrapped
+from biaslab.report.prose import number, percent
 from biaslab.studies.job import Job
 from biaslab.studies.recovery.settings import RecoveryDisplay
 
 _KEYS = ["model", "condition", "parameter"]
 _MOST_PANELS = 24
 _TICK_CHARACTERS = 36
-_LINES = ("-", "--", ":", "-.")
 _ANCHORING_LABELS = {
     "cost_ratio": "Cost ratio (error per iteration)",
     "iterations": "Iterations",
@@ -37,7 +36,7 @@ def parameter_recovery(counts: pd.DataFrame, scores: pd.DataFrame, is_anchoring:
     # Where there are too many, the panels of the nuisance parameters, which come last, go first.
     place = scores.groupby(["model", "condition"]).cumcount()
     shown = scores.loc[place.sort_values(kind="stable").index[:_MOST_PANELS]].sort_index()
-    figure, axes = flowing_panels(len(shown), (2.7, 2.6))
+    figure, axes = flowing_panels(len(shown), (2.4, 2.4))
     palette, cells = model_colors(scores["model"]), counts.groupby(_KEYS)
     for panel, row in zip(axes, shown.to_dict("records"), strict=True):
         _bubbles(panel, cells.get_group(tuple(row[key] for key in _KEYS)), palette[row["model"]])
@@ -49,30 +48,32 @@ def parameter_recovery(counts: pd.DataFrame, scores: pd.DataFrame, is_anchoring:
         whose = row["model"] + (
             f", {row['condition']}" if scores["condition"].nunique() > 1 else ""
         )
-        correlation = number(round(row["correlation"], 2), 2)
-        fit = f"Correlation {correlation}, coverage {row['coverage']:.1%}"
+        fit = f"correlation {number(round(row['correlation'], 2), 2)}"
         panel.set_title(f"{wrapped(whose, 30)}\n{fit}", size="small")
-        panel.set(xlabel=wrapped(f"True: {name}", 28), ylabel="Posterior median")
+        panel.set(xlabel=wrapped(f"True: {name}", 28), ylabel="Recovered")
     if len(shown) < len(scores):
         figure.suptitle(f"{len(shown)} of {len(scores)} parameters")
-    return mark_simulated(figure)
+    return style.mark_simulated(figure)
 
 
-def _bubbles(axes: Axes, cells: pd.DataFrame, color: Color) -> None:
+def _bubbles(axes: Axes, cells: pd.DataFrame, color: style.Color) -> None:
     """A few values are evenly spaced and all labelled, which also suits infinity."""
     values = np.union1d(cells["true"], cells["median"])
     areas = np.clip(110 / len(values), 5, 22) ** 2 * cells["share"]
     room = _TICK_CHARACTERS // (1 + max(len(number(value)) for value in values))
     if len(values) > room and np.isfinite(values).all():
-        axes.plot(values[[0, -1]], values[[0, -1]], color=GREY, linewidth=0.6, zorder=0)
-        axes.scatter(cells["true"], cells["median"], areas, color=color, linewidths=0)
+        axes.plot(values[[0, -1]], values[[0, -1]], color=style.GREY, linewidth=0.6, zorder=0)
+        # Continuous values hardly ever repeat, and make a cloud.
+        is_cloud = 2 * cells["true"].nunique() > cells["count"].sum()
+        size, alpha = (5, 0.35) if is_cloud else (areas, 1)
+        axes.scatter(cells["true"], cells["median"], size, color=color, alpha=alpha, linewidths=0)
         if values[0] > 0 and np.median(values) < (values[0] + values[-1]) / 4:
-            log_axis(axes, "x")
-            log_axis(axes, "y")
+            style.log_axis(axes, "x")
+            style.log_axis(axes, "y")
         axes.tick_params(labelsize="small")
         return
     true, median = (np.searchsorted(values, cells[name]) for name in ("true", "median"))
-    axes.axline((0, 0), slope=1, color=GREY, linewidth=0.6, zorder=0)
+    axes.axline((0, 0), slope=1, color=style.GREY, linewidth=0.6, zorder=0)
     axes.scatter(true, median, areas, color=color, linewidths=0)
     ticks = range(0, len(values), math.ceil(len(values) / room))
     labels = [number(values[tick]) for tick in ticks]
@@ -92,11 +93,11 @@ def rank_calibration(ranks: pd.DataFrame) -> Figure:
         panel.axhspan(-limit, limit, color="0.92", linewidth=0)
         for (_, parameter), curve in rows.groupby(["condition", "parameter"], sort=False):
             panel.plot(curve["rank"], curve["excess"], color=palette[str(parameter)], linewidth=1)
-        panel.set(xlabel="Rank of the truth in its posterior", ylabel="Share below, minus uniform")
+        panel.set(xlabel="Rank of the truth in its posterior", ylabel="Excess share")
         panel.set(title=wrapped(str(model)), xlim=(0, 1), ylim=(-reach, reach))
     handles = [Line2D([], [], color=color) for color in palette.values()]
-    legend(figure, handles, [wrapped(name, 18) for name in palette], below=True)
-    return mark_simulated(figure)
+    style.legend(figure, handles, [wrapped(name, 18) for name in palette], below=True)
+    return style.mark_simulated(figure)
 
 
 def confusion(table: pd.DataFrame) -> Figure:
@@ -104,42 +105,41 @@ def confusion(table: pd.DataFrame) -> Figure:
     if len(models) < 2:
         return notice("There is only one model.")
     shares = table["share"].to_numpy().reshape(len(models), -1)
-    figure, (axes,) = panels(size=(3.2 + 0.55 * len(models), 2.2 + 0.5 * len(models)))
-    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    figure, (axes,) = style.panels(size=(2.2 + 0.65 * len(models), 2.2 + 0.5 * len(models)))
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), share in np.ndenumerate(shares):
         color = "white" if share > 0.55 else "black"
-        axes.text(column, row, f"{share:.2f}", ha="center", va="center", color=color)
+        axes.text(column, row, percent(share), ha="center", va="center", color=color)
     axes.set_xticks(range(len(models)), models, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(models)), models)
     axes.set(xlabel="Model with the most evidence", ylabel="True model")
-    figure.colorbar(image, label="Share of the row's simulations")
-    return mark_simulated(figure)
+    return style.mark_simulated(figure)
 
 
 def power(table: pd.DataFrame, target: float, is_anchoring: bool) -> Figure:
     if table.empty:
         return notice("Give sample_sizes for a power curve.")
-    figure, (axes,) = panels(size=(6.6, 3.3))
-    palette = model_colors(table["model"]) | {"": GREY}
-    styles = dict(zip(table["contrast"].unique(), cycle(_LINES)))
+    figure, (axes,) = style.panels(size=(6.2, 3.0))
+    palette = model_colors(table["model"]) | {"": style.GREY}
+    styles = dict(zip(table["contrast"].unique(), cycle(DASHES)))
     handles, labels = [], []
     curves = table.groupby(["model", "contrast"], sort=False)
-    for ((model, contrast), curve), marker in zip(curves, cycle(MARKERS)):
+    for ((model, contrast), curve), marker in zip(curves, cycle(style.MARKERS)):
         color, people = palette[str(model)], curve["people"]
         axes.fill_between(people, curve["low"], curve["high"], color=color, alpha=0.18, linewidth=0)
-        style = styles[contrast]
-        handles += axes.plot(people, curve["rate"], color=color, marker=marker, linestyle=style)
+        handles += axes.plot(people, curve["rate"], color=color, marker=marker, ls=styles[contrast])
         label = f"{contrast}, under {model}" if contrast else f"Finds {model}"
         labels.append(wrapped(label if model else "False alarm: all models equally common"))
-    handles.append(axes.axhline(target, color="black", linewidth=0.7, linestyle=":"))
-    log_axis(axes, "x")
+    style.good_region(axes, target, 1.03)
+    style.percent_axis(axes, "y")
+    style.log_axis(axes, "x")
     if len(sizes := table["people"].unique()) <= 10:
         axes.set_xticks(sizes)
         axes.xaxis.set_minor_locator(NullLocator())
     axes.set(xlabel="People per condition" if is_anchoring else "People", ylim=(-0.03, 1.03))
-    axes.set_ylabel("Share of samples (power)")
-    legend(figure, handles, [*labels, "Target power"])
-    return mark_simulated(figure)
+    axes.set_ylabel("Power")
+    style.legend(figure, handles, labels)
+    return style.mark_simulated(figure)
 
 
 def draw(job: Job) -> None:

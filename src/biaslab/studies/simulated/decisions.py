@@ -7,8 +7,8 @@ import pandas as pd
 
 from biaslab.arrays import Floats, Ints
 from biaslab.inference.selection import protected_exceedance, select_models
-from biaslab.studies.anchoring.answers.results import DECISIVE_ODDS
-from biaslab.studies.choices.thresholds import SURE
+from biaslab.studies.anchoring.answers.results import DECISIVE_ODDS as DECISIVE_ODDS
+from biaslab.studies.choices.thresholds import SURE as SURE
 
 NONE = -1
 SURE_OF_ORDER = 0.975

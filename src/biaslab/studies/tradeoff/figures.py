@@ -12,12 +12,12 @@ from matplotlib.ticker import MaxNLocator
 from biaslab.report import style
 from biaslab.studies.job import Job
 
-_DISTANCE = "Distance\n(prior SDs)"
-_COST = "Cost ratio (error per iteration)"
+_DISTANCE = "Anchor distance\n(prior SDs)"
+_COST = "Cost of thinking (error per iteration)"
 _BIAS = "Bias (units of the estimate)"
-_ITERATIONS = "Optimal number of iterations"
+_ITERATIONS = "Best number of iterations"
 _MOST_PANELS = 6
-_ONE_PANEL = (4.8, 3.0)
+_ONE_PANEL = (5.2, 3.0)
 
 
 def bias_decay(traces: pd.DataFrame, iterations: int) -> Figure:
@@ -42,11 +42,11 @@ def optimal_iterations(optimum: pd.DataFrame) -> Figure:
 
 
 def optimal_bias(optimum: pd.DataFrame) -> Figure:
-    return _by_cost(optimum, "bias", "Bias at the optimum\n(units of the estimate)")
+    return _by_cost(optimum, "bias", "Best bias to leave\n(units of the estimate)")
 
 
 def closed_form(closed: pd.DataFrame) -> Figure:
-    figure, both = style.panels(1, 2, size=(3.7, 2.9))
+    figure, both = style.panels(1, 2, size=(3.6, 2.9))
     labels = {"iterations": _ITERATIONS, "gap": "Error above its limit,\nat the optimum"}
     for axes, (column, label) in zip(both, labels.items(), strict=True):
         lines = _curves(axes, closed, "distance", "cost_ratio", f"exact_{column}", width=1.1)
@@ -76,7 +76,7 @@ def trajectories(paths: pd.DataFrame, distribution: pd.DataFrame) -> Figure:
     distances = distances[::-1][:: math.ceil(len(distances) / _MOST_PANELS)][::-1]
     columns = min(len(distances), 3)
     figure, grid = style.panels(
-        math.ceil(len(distances) / columns), columns, size=(7.5 / columns, 2.5), share_y=True
+        math.ceil(len(distances) / columns), columns, size=(7.2 / columns, 2.2), share_y=True
     )
     blue, orange = style.colors(2)
     for axes, distance in zip(grid, distances, strict=False):
