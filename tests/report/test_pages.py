@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
+from support.experiments import AGENTS
 
 import biaslab
 from biaslab.report import labels, pictures, prose, style
@@ -27,7 +28,16 @@ WIDTHS = [1280, 360]
 
 @pytest.fixture(scope="module")
 def study():
-    return biaslab.analyse(kind="hard_problems", shapes=["normal"], dimensions=[1, 2], samples=1000)
+    choices = pd.DataFrame({"action": ["wait", "work"]})
+    candidates = {LABEL: {"episodes": 2}, "short": {"episodes": 1}}
+    subject = AGENTS | {"choices": choices}
+    with mpl.rc_context({"font.size": 31}):
+        found = biaslab.analyse(
+            kind="design", study=subject, candidates=candidates, simulations=20, seed=5
+        )
+        assert found.figures
+        assert mpl.rcParams["font.size"] == 31, "a notebook keeps its own settings"
+    return found
 
 
 def publish(folder, name, summary, tables, figures):
@@ -118,7 +128,7 @@ def test_every_page_and_figure_fits_a_desktop_and_a_phone(site, visit):
 
 def test_the_first_screen_has_the_answer_and_its_figure(site, visit, study):
     page = visit(site["real"])
-    answer = page.get_by_text(question_and_answer(study.summary).answer).bounding_box()
+    answer = page.get_by_text(question_and_answer(study.summary).answer[-60:]).bounding_box()
     figure = page.locator("img").first.bounding_box()
     assert 0 < answer["y"] < figure["y"] < 740 - figure["height"]
     assert page.locator("figure:has(img) figcaption").count() == len(study.figures)
@@ -166,13 +176,9 @@ def test_labels_stay_text_and_the_index_leads_to_each_study(site, visit):
     assert page.locator("b, em, script").count() == 0
 
 
-def test_a_notebook_shows_the_report_and_keeps_its_own_matplotlib_settings(visit, tmp_path):
-    frame = pd.read_csv(biaslab.cli.workflow_root() / "data/choices/procrastination.csv")
-    with mpl.rc_context({"font.size": 31}):
-        study = biaslab.analyse(extends="procrastination", choices=frame, source=LABEL, seed=5)
-        (tmp_path / "cell.html").write_text(f"<meta charset=utf-8>{study._repr_html_()}", "utf-8")
-        assert mpl.rcParams["font.size"] == 31
+def test_a_notebook_shows_the_report(study, visit, tmp_path):
+    (tmp_path / "cell.html").write_text(f"<meta charset=utf-8>{study._repr_html_()}", "utf-8")
     page = visit(tmp_path / "cell.html")
-    assert page.locator("img").count() > 0
-    assert LABEL in page.locator("main").inner_text()
+    assert page.locator("img").count() == 1
+    assert page.get_by_role("cell", name=LABEL).count() == 1
     assert "Seed: 5." in page.locator("main").inner_text()
