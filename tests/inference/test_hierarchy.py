@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import gammaln, logsumexp
-from support.likelihoods import xu
+from support.likelihoods import PuttingOff, xu
 
 from biaslab.errors import InputError
 from biaslab.inference.formulas import coded_terms
@@ -124,3 +124,24 @@ def test_the_share_of_people_is_a_beta_when_each_is_certain():
     known = stats.beta(8, 3)
     found = share_of_people(np.array([np.inf] * 7 + [-900] * 2 + [0, 0, np.nan]))
     assert found == pytest.approx((known.mean(), *known.interval(0.95)), abs=1e-4)
+
+
+def test_weak_data_on_a_ridge_give_the_posterior_of_fresh_draws():
+    """The check draws new people from each population, and reweights nothing."""
+    rng, person = np.random.default_rng(0), np.arange(20)
+    likelihood = PuttingOff(0.1 * rng.normal(size=(20, 3)), 4, rng)
+    fit = fit_hierarchy(lambda *at: likelihood(*at)[..., None], person, [[]] * 3, 0)
+    assert fit.converged
+    draws = np.hstack([fit.centres, fit.spreads])
+    mean, covariance = fit.weights @ draws, np.cov(draws.T, aweights=fit.weights)
+    proposal = stats.multivariate_t(mean, 1.3 * covariance, df=6, seed=0)
+    fresh = proposal.rvs(4000)
+    fresh = fresh[(fresh[:, 3:] > 0).all(axis=1)]
+    noise = stats.qmc.MultivariateNormalQMC(np.zeros(3), seed=0).random(128)
+    chances = likelihood.log_chances(fresh[:, None, :3] + fresh[:, None, 3:] * noise)
+    each = chances @ likelihood.counts.T
+    logs = (logsumexp(each, axis=1) - np.log(128)).sum(axis=1) - proposal.logpdf(fresh)
+    logs += stats.norm.logpdf(fresh).sum(axis=1) + 3 * np.log(2)
+    assert fit.log_evidence == pytest.approx(logsumexp(logs) - np.log(4000), abs=0.3)
+    gaps = np.exp(logs - logsumexp(logs)) @ fresh - mean
+    assert (np.abs(gaps) < 0.25 * np.sqrt(np.diag(covariance))).all()

@@ -109,11 +109,11 @@ class PuttingOff:
     """
 
     def __init__(self, scores, episodes, rng):
-        chances = np.exp(self._log_chances(scores))
+        chances = np.exp(self.log_chances(scores))
         self.counts = rng.multinomial(episodes, chances / chances.sum(axis=-1, keepdims=True))
 
     @staticmethod
-    def _log_chances(scores):
+    def log_chances(scores):
         reward, discount, alpha = (
             prior.value(scores[..., index]) for index, prior in enumerate(PUTTING_OFF.values())
         )
@@ -131,4 +131,4 @@ class PuttingOff:
         return np.stack([*logs, waited], axis=-1)
 
     def __call__(self, people, scores):
-        return (self._log_chances(scores) @ self.counts[people, :, None].astype(float))[..., 0]
+        return (self.log_chances(scores) @ self.counts[people, :, None].astype(float))[..., 0]

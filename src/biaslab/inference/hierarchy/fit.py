@@ -87,15 +87,13 @@ def fit_hierarchy(
     del own
     fit = search.settle(layout, np.where(layout.is_spread, 0.7, 0.0), effective_draws)
     found = layout.populations(fit.posterior.scores)
-    coordinates_found, converged, reported = search.points.coordinates, fit.converged, []
+    converged, reported = fit.converged, []
     for done, place in enumerate(layout.places):
         log_factor = np.nan
         if bayes_factors:
             progress("Bayes factors", done, len(layout.places))
-            start = np.delete(fit.posterior.weights @ fit.posterior.scores, place.coefficients)
-            rival = replace(search).settle(layout.without(place), start, effective_draws / 4, fit)
-            log_factor = fit.posterior.log_evidence - rival.posterior.log_evidence
-            converged &= rival.converged
+            log_factor, sure = search.log_bayes_factor(layout, fit, place, effective_draws)
+            converged &= sure
         spread = None if place.spread is None else found.spreads[:, place.spread]
         coefficients = found.coefficients[:, place.coefficients]
         reported.append(Effect(place.parameter, place.term, coefficients, spread, log_factor))
@@ -113,7 +111,7 @@ def fit_hierarchy(
         cells=fit.shrunk.cells * ~ruled_out[:, None],
         person_effective_draws=fit.shrunk.effective_draws * ~ruled_out,
         person_converged=fit.enough & ~ruled_out,
-        coordinates=coordinates_found.swapaxes(1, 2),
+        coordinates=search.points.coordinates.swapaxes(1, 2),
         loadings=layout.loadings,
     )
 

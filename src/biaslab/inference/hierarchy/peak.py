@@ -15,6 +15,7 @@ from biaslab.inference.mixtures import Mixture, blend, effective
 from biaslab.inference.posterior import normalise
 
 _MOST_CLIMBS = 40
+_SLID_DRAWS, _FARTHEST_SLIDE = 192, 3.0
 _STRIDES = np.array([0, 0.01, 0.04, 0.15, 0.4, 0.7, 1, 1.6, 3])
 _MOST_POINTS_PER_EFFECTIVE = 30
 
@@ -103,7 +104,7 @@ class Target:
             # Spreads have long upper tails, where everything else is less certain too.
             sds = np.sqrt(np.diagonal(whole.covariances, axis1=2, axis2=3))
             upper = whole._replace(means=whole.means + sds * self.folded / self.folded.sum() ** 0.5)
-            proposal = blend((0.8, parts), (0.2, upper.widened(1.2 + 7 / count)))
+            proposal = blend((0.78, parts), (0.22, upper.widened(1.2 + 7 / count)))
             new, drawn = mixtures.draw(proposal, normal_points(rng.random((1, count)), batch))
             used.append((batch, drawn))
             points = np.dstack([points, new])
@@ -116,16 +117,33 @@ class Target:
             yield Weighted(scores, weights, float(total), reached)
             if reached >= wanted or logs.size > _MOST_POINTS_PER_EFFECTIVE * max(wanted, 5 * count):
                 return
-            flat = flattened(log_weights, max(min(logs.size / 5, 10 * count), logs.size / 20))
-            known = float(effective(flat)[0])
-            fitted, parts = mixtures.fit(points, flat, int(min(1 + 3 * known / count**2, 8)))
-            # A covariance from few points is worse than the one that it would replace.
-            trust = known / (known + count**2 / 4)
-            whole, parts = (
-                one._replace(covariances=trust * one.covariances + (1 - trust) * whole.covariances)
-                for one in (fitted, parts)
+            # Refitting to the same draws lowers their evidence a little, so a good fit stays.
+            if reached < 0.7 * logs.size:
+                whole, parts = _refitted(points, log_weights, whole)
+            size = np.clip(
+                logs.size * (wanted / reached - 1), wanted / 8, max(logs.size / 3, 0.7 * wanted)
             )
-            size = np.clip(logs.size * (wanted / reached - 1), wanted / 4, logs.size / 2)
+
+    def log_density_ratio(self, posterior: Weighted, chosen: slice) -> float | None:
+        """The log Bayes factor for the `chosen` scores against 0, if the draws come near enough.
+
+        Each draw slides to 0 along the posterior's regression on those scores (Savage and Dickey).
+        """
+        scores = posterior.evenly(_SLID_DRAWS)
+        mean, covariance = (
+            one[0] for one in mixtures.moments(posterior.scores.T[None], posterior.weights[None])
+        )
+        own, precision = scores[:, chosen], np.linalg.inv(covariance[chosen, chosen])
+        if mean[chosen] @ precision @ mean[chosen] > _FARTHEST_SLIDE**2:
+            return None
+        slid = scores - own @ precision @ covariance[chosen] * ~self.folded
+        both = np.vstack([slid, scores])
+        heights = self.log_terms(both).sum(axis=0) - (both**2).sum(axis=1) / 2
+        # Any density would do here, and one that is a little narrow keeps the ratios bounded.
+        gaps, precision = own - mean[chosen], 1.2 * precision
+        narrow = np.linalg.slogdet(precision)[1] - (gaps @ precision * gaps).sum(axis=1)
+        weights, total = normalise(np.subtract(*np.split(heights, 2)) + narrow / 2)
+        return float(np.log(len(scores)) - total) if effective(weights) > len(scores) / 2 else None
 
     def _sides(self, scores: Floats, at: Floats, variances: Floats) -> Floats:
         """Log weights that move the mirror image of each spread's peak to its positive side.
@@ -134,3 +152,16 @@ class Target:
         """
         steepness = 1.5 * np.maximum(at / variances, variances**-0.5)
         return np.asarray((log_expit(scores * steepness) + np.log(2)) @ self.folded)
+
+
+def _refitted(points: Floats, log_weights: Floats, before: Mixture) -> tuple[Mixture, Mixture]:
+    _, count, size = points.shape
+    weights = flattened(log_weights, max(min(size / 5, 10 * count), size / 20))
+    known = float(effective(weights)[0])
+    # A covariance from few points is worse than the one that it would replace.
+    trust = known / (known + count**2 / 12)
+    whole, parts = (
+        one._replace(covariances=trust * one.covariances + (1 - trust) * before.covariances)
+        for one in mixtures.fit(points, weights, int(min(1 + 1.5 * known / count**2, 8)))
+    )
+    return whole, parts.widened(1.2)

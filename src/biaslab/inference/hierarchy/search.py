@@ -1,14 +1,14 @@
 """Alternate between the population's posterior and the people's points until they agree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from biaslab.arrays import Bools, Floats
-from biaslab.inference.hierarchy.layout import Layout, Populations
+from biaslab.inference.hierarchy.layout import Layout, Place, Populations
 from biaslab.inference.hierarchy.peak import Target, Weighted
 from biaslab.inference.hierarchy.people import People, Reach
 from biaslab.inference.hierarchy.reweighting import (
@@ -63,9 +63,7 @@ class Search:
         points = people.points(np.arange(len(means)), own, means, means + 1)
         return cls(people, points, match_curves(points, means, means + 1), rng, progress)
 
-    def settle(self, layout: Layout, at: Floats, wanted: float, like: Fit | None = None) -> Fit:
-        """`like` is a similar model's fit, whose points are kept if they serve as well here."""
-
+    def target(self, layout: Layout) -> Target:
         def log_terms(scores: Floats) -> Floats:
             parts = []
             for first in range(0, len(scores), _POPULATIONS_A_CALL):
@@ -74,7 +72,22 @@ class Search:
                 parts.append(log_evidence(self.curves, layout, some))
             return np.hstack(parts)
 
-        target, size = Target(log_terms, layout.is_spread), self.points.log_volume.shape[1]
+        return Target(log_terms, layout.is_spread)
+
+    def log_bayes_factor(
+        self, layout: Layout, fit: Fit, place: Place, wanted: float
+    ) -> tuple[float, bool]:
+        """For a term against the same model without it, and whether that converged."""
+        near = self.target(layout).log_density_ratio(fit.posterior, place.coefficients)
+        if near is not None:
+            return near, True
+        start = np.delete(fit.posterior.weights @ fit.posterior.scores, place.coefficients)
+        rival = replace(self).settle(layout.without(place), start, wanted / 4, fit)
+        return fit.posterior.log_evidence - rival.posterior.log_evidence, rival.converged
+
+    def settle(self, layout: Layout, at: Floats, wanted: float, like: Fit | None = None) -> Fit:
+        """`like` is a similar model's fit, whose points are kept if they serve as well here."""
+        target, size = self.target(layout), self.points.log_volume.shape[1]
         fair = np.full(len(layout.design), max(1 / size, 0.1 / len(layout.design)))
         if like is not None:
             fair = np.maximum(fair, 2 * like.shrunk.variance)
