@@ -38,7 +38,7 @@ CALLS = {
     "resamples seed",
     "gridworld": "map restaurants horizon may_be_closed",
     "imagined_plan": "task agent history size_limit",
-    "posterior_series": "task choices priors model series_every limits",
+    "posterior_series": "task choices priors model series_every",
     "prize_bandit": "horizon arms",
     "procrastination": "deadline late_days",
     "read_task": "path start horizon",
@@ -92,7 +92,18 @@ def test_its_functions_keep_their_arguments_in_order(name):
     old = CALLS[name].split()
     parameters = list(inspect.signature(getattr(biaslab, name)).parameters.values())
     assert [one.name for one in parameters[: len(old)]] == old
-    assert all(one.default is not one.empty for one in parameters[len(old) :])
+    inspect.signature(getattr(biaslab, name)).bind(**dict.fromkeys(old))
+
+
+@pytest.mark.parametrize("limit", ["size_limit", "likelihood_limit", "work_limit"])
+def test_posterior_series_keeps_its_limits(limit):
+    task, choices = (
+        biaslab.procrastination(8),
+        pd.read_csv(RELEASE / "data/choices/procrastination.csv"),
+    )
+    priors = {"utility": {"reward": [2, 4], "work_cost": -1}, "alpha": [1, 2]}
+    with pytest.raises(biaslab.InputError, match=f"(?s)^(?!.*unknown key).*{limit}"):
+        biaslab.posterior_series(task, choices, priors, **{limit: 1})
 
 
 def test_its_manuals_python_examples_give_what_they_show(monkeypatch):

@@ -67,7 +67,7 @@ class Build:
 
     def fail(self) -> None:
         self._console.end()
-        say("\nThe build failed.")
+        say("\nThe build failed." if self._console.failed_logs else "\nThe build did not finish.")
         for log in dict.fromkeys(self._console.failed_logs):
             with suppress(OSError, IndexError):
                 say(f"{log.read_text('utf-8').splitlines()[-1]} ({log})")
