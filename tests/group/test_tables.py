@@ -111,7 +111,7 @@ def test_a_parameter_that_changes_nothing_is_called_undetermined():
 def beside(hypotheses, trials):
     fit, rng = fit_model(hypotheses, trials, Fitting()), np.random.default_rng(4)
     table = Behaviour(trials, 0.95).beside("m", fit.posteriors(hypotheses), 8000, rng, 10**6)
-    return table.set_index(["measure", "step"])
+    return table["behaviour"].set_index(["measure", "step"])
 
 
 def test_simulated_people_stay_as_their_posteriors_say():

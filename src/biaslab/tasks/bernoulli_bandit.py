@@ -73,11 +73,12 @@ class BernoulliBandit(Problem, Task):
         step, action = np.asarray(columns["step"]), np.asarray(columns["action"])
         reward = np.asarray(columns.get("reward", np.full(len(step), np.nan)))
         stayed, goes_on = action == np.roll(action, 1), np.diff(episode, prepend=-1) == 0
-        for measure, paid in (("stayed_after_win", 1), ("stayed_after_loss", 0)):
+        for outcome, paid in (("win", 1), ("loss", 0)):
             rows = goes_on & (np.roll(reward, 1) == paid)
-            yield Events(measure, episode[rows], step[rows], stayed[rows])
+            label = f"Share of stays after a {outcome}"
+            yield Events(f"stayed_after_{outcome}", episode, step, stayed, label).where(rows)
         rows = ~np.isnan(reward)
-        yield Events("won", episode[rows], step[rows], reward[rows] == 1)
+        yield Events("won", episode, step, reward == 1, "Share of pulls that win").where(rows)
 
 
 class BernoulliBanditSettings(TaskSettings):

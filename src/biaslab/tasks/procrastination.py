@@ -81,8 +81,9 @@ class Procrastination(TableTask):
         known = np.isfinite(day) | (lengths == self.horizon)
         days = np.arange(-_DAYS_AROUND_DEADLINE, min(self.late_days + 1, _DAYS_AROUND_DEADLINE) + 1)
         episode, step = played.episode[starts[known]].repeat(len(days)), np.tile(days, known.sum())
-        yield Events("worked_on_day", episode, step, (day[known, None] == days).ravel())
-        yield Events("worked_by_day", episode, step, (day[known, None] <= days).ravel())
+        for word, done in (("on", day[known, None] == days), ("by", day[known, None] <= days)):
+            words = f"Share of tasks done {word} the day", "Days after the deadline"
+            yield Events(f"worked_{word}_day", episode, step, done.ravel(), *words)
 
     def _first_step(self) -> int:
         return -self.deadline

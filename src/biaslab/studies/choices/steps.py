@@ -88,7 +88,7 @@ STEPS = [
         reads=_FITS,
         tables=[
             *("group_models", "model_pairs", "population", "population_weights", "shrunk"),
-            *("condition_differences", "behaviour", "not_simulated"),
+            *("condition_differences", "behaviour", "behaviour_checks", "not_simulated"),
         ],
         when=lambda study: study.group,
         seeded=True,

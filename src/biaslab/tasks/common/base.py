@@ -10,6 +10,9 @@ from biaslab.arrays import Bools, Ints
 from biaslab.errors import InputError
 from biaslab.planning.walk import StepError, check_horizons, codes_of
 from biaslab.settings.outside import CodeFault, blamed
+from biaslab.tasks.common.patterns import Events as Events
+from biaslab.tasks.common.patterns import Played as Played
+from biaslab.tasks.common.patterns import named, shares_of_actions, stays, steps_of
 from biaslab.tasks.common.trial import NO_LABEL, Coded, Column, Trial
 
 if TYPE_CHECKING:
@@ -25,22 +28,6 @@ class Followed(NamedTuple):
 
     menu: Bools
     columns: dict[str, Coded]
-
-
-class Played(NamedTuple):
-    """A row per action, by episode and step. `episode` never falls."""
-
-    episode: Ints
-    columns: Mapping[str, Column]
-
-
-class Events(NamedTuple):
-    """Occasions on which a pattern of behaviour could show, and whether it did."""
-
-    measure: str
-    episode: Ints
-    step: Ints
-    happened: Bools
 
 
 class Task:
@@ -82,6 +69,10 @@ class Task:
     def drift(self, trial: Values, world: Values, rng: Any) -> Values:
         """The world after the trial."""
         return world
+
+    def patterns(self, trial: Values) -> Values:
+        """More for the behaviour check: by name, whether it happened and a column to split by."""
+        return {}
 
     # The rest is for biaslab's own tasks and studies.
 
@@ -165,13 +156,14 @@ class Task:
 
     def _patterns(self, played: Played) -> Iterator[Events]:
         """What to compare between real and simulated behaviour."""
-        step, action = np.asarray(played.columns["step"]), played.columns["action"]
-        for name in self.actions:
-            yield Events(f"chose_{name}", played.episode, step, action == name)
+        step, trial = steps_of(played, self.horizon), played.trial()
+        with blamed(type(self), "patterns"):
+            own = [named(played, trial, *entry) for entry in by_name(self.patterns(trial)).items()]
+        yield from (*own, *shares_of_actions(played, self.actions, step), *stays(played, step))
 
-    def _first_step(self) -> int:
+    def _first_step(self) -> float:
         """The least `step` of a pattern that can happen."""
-        return 0
+        return -np.inf
 
     def _probes(self) -> dict[str, Values]:
         """Rows of a choices table, by name. A series follows the chance of each one's last act."""

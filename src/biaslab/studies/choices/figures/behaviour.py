@@ -13,21 +13,13 @@ from biaslab.report.labels import DASHES, notice, wrapped
 from biaslab.report.style import colors, legend, panels
 from biaslab.studies.choices.figures.group import MOST_CONDITIONS, POOLED
 
-_LABELS = {
-    "worked_on_day": "Share of tasks done on the day",
-    "worked_by_day": "Share of tasks done by the day",
-    "stayed_after_win": "Share of stays after a win",
-    "stayed_after_loss": "Share of stays after a loss",
-    "won": "Share of pulls that win",
-}
 _MOST_ACTIONS = 9
 
 
 def behaviour(table: pd.DataFrame, models: Sequence[str], level: float) -> Figure:
     if table.empty:
         return notice("No model could be simulated, or no episode is complete.")
-    commonest = table.groupby("measure")["observed"].sum().nlargest(_MOST_ACTIONS).index
-    measures = [name for name in _LABELS if name in commonest] or sorted(commonest)
+    measures = sorted(table.groupby("measure")["observed"].mean().nlargest(_MOST_ACTIONS).index)
     conditions = [name for name in table["condition"].unique() if name != POOLED]
     if not 1 < len(conditions) <= MOST_CONDITIONS or len(measures) > 4:
         conditions = [POOLED]
@@ -39,10 +31,9 @@ def behaviour(table: pd.DataFrame, models: Sequence[str], level: float) -> Figur
     for axes, (condition, measure) in zip(all_axes, cells, strict=False):
         rows = table[(table["condition"] == condition) & (table["measure"] == measure)]
         keys |= _panel(axes, rows, models)
-        chosen = f"Share choosing {wrapped(measure.removeprefix('chose_'))}"
-        axes.set(ylabel=_LABELS.get(measure, chosen), title=wrapped(condition, 36))
-        is_timing = measure.startswith("worked")
-        axes.set_xlabel("Days after the deadline" if is_timing else "Step of the episode, from 0")
+        words = table[table["measure"] == measure].iloc[0]
+        axes.set(xlabel=wrapped(words["by"], 36), ylabel=wrapped(words["label"], 32))
+        axes.set_title(wrapped(condition, 36))
     for axes in all_axes[len(cells) :]:
         axes.set_visible(False)
     labels = [f"Observed ({level * 100:g}% interval)" if m is None else wrapped(m) for m in keys]
@@ -65,5 +56,9 @@ def _panel(axes: Axes, rows: pd.DataFrame, models: Sequence[str]) -> dict[str | 
                 lw=1.3,
                 marker="_" if len(own) == 1 else "",
             )
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    if real["step"].min() > 0 and real["step"].mean() > 1.5 * real["step"].median():
+        axes.set_xscale("log")
+    else:
+        is_whole = bool((real["step"] % 1 == 0).all())
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=is_whole, min_n_ticks=1))
     return keys

@@ -9,7 +9,7 @@ import pandas as pd
 from biaslab.arrays import Floats
 from biaslab.errors import InputError
 from biaslab.studies.choices.files import fitted_models, load_trials, read_fit
-from biaslab.studies.choices.group import behaviour, populations
+from biaslab.studies.choices.group import behaviour, checks, populations
 from biaslab.studies.choices.group.models import pair_table, selection_table
 from biaslab.studies.choices.group.samples import labelled, samples
 from biaslab.studies.choices.settings import GroupLevel
@@ -18,6 +18,7 @@ from biaslab.tasks.common.observed import Trials
 
 _MAY_BE_EMPTY = populations.COLUMNS | {
     "behaviour": behaviour.COLUMNS,
+    "behaviour_checks": checks.COLUMNS,
     "not_simulated": ("model", "reason"),
 }
 
@@ -50,10 +51,9 @@ def _tables(
         # Seeded by its name, a model's simulation does not change with the other models.
         rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes
         try:
-            yield (
-                "behaviour",
-                real.beside(name, fit.posteriors(hypotheses), episodes, rng, settings.size_limit),
-            )
+            yield from real.beside(
+                name, fit.posteriors(hypotheses), episodes, rng, settings.size_limit
+            ).items()
         except InputError as error:
             yield "not_simulated", pd.DataFrame({"model": [name], "reason": [str(error)]})
     for condition, logs in evidence.items():

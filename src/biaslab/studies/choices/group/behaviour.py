@@ -1,6 +1,7 @@
 """Real behaviour beside behaviour simulated from each person's posterior."""
 
 from collections.abc import Iterable, Iterator
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,21 @@ from biaslab.models.hypotheses import Points
 from biaslab.models.posteriors import Posteriors
 from biaslab.planning.policy import RuledOutError
 from biaslab.planning.ragged import owners, ranges, starts_of
+from biaslab.studies.choices.group import checks
 from biaslab.studies.choices.group.measures import shares
 from biaslab.studies.choices.group.samples import POOLED, labelled
 from biaslab.studies.choices.simulation import act_out, script_for
+from biaslab.studies.job import stacked
 from biaslab.tasks.common.base import Events, Played
 from biaslab.tasks.common.observed import Trials
 
 COLUMNS = (
     *("condition", "model", "measure", "step", "occasions", "observed", "low", "high"),
-    "simulated",
+    *("simulated", "label", "by"),
 )
+_USUAL_LENGTH = 50
+"""A longer episode counts as several of those to simulate."""
+_MOST_LEVELS, _GROUPS = 12, 8
 
 
 class Behaviour:
@@ -34,9 +40,13 @@ class Behaviour:
         self._condition, self._conditions = pd.factorize(
             trials.table["condition"].iloc[self._first]
         )
-        tallies = self._tally(self._real_events(), self._count, self._person)
-        # Steps before every task's start would only be clutter.
-        tallies = tallies[tallies["step"] >= min(s.task._first_step() for s in trials.stages)]
+        found = list(self._real_events())
+        self._words = {events.measure: {"label": events.label, "by": events.by} for events in found}
+        self._levels = {
+            measure: _levels(np.concatenate([e.step for e in found if e.measure == measure]))
+            for measure in self._words
+        }
+        tallies = self._tally(found, np.arange(len(self._first)), self._count, self._person)
         self._observed = {name: shares(rows, level) for name, rows in self._by_condition(tallies)}
 
     def beside(
@@ -46,29 +56,32 @@ class Behaviour:
         episodes: int,
         rng: np.random.Generator,
         size_limit: int,
-    ) -> pd.DataFrame:
-        """The observed shares and the model's. An `InputError` says why it cannot be simulated."""
-        played = self._played_events(*self._cast(posteriors, episodes, rng), rng, size_limit)
+    ) -> dict[str, pd.DataFrame]:
+        """The tables `behaviour` and `behaviour_checks`, or an `InputError` that says why not."""
+        episodes = min(episodes, ceil(episodes * _USUAL_LENGTH * self._trials.opens.mean()))
+        origin, player, points, chosen = self._cast(posteriors, episodes, rng)
+        played = self._played_events(origin, player, points, chosen, rng, size_limit)
         try:
-            tallies = self._tally(played, np.ones(len(self._first)), np.zeros_like(self._person))
+            tallies = self._tally(played, origin, np.ones(len(origin)), player)
         except RuledOutError:
             raise InputError(
                 "one of its beliefs rules out a world that the task can have. Give every world "
                 "some weight in each belief."
             ) from None
-        simulated = {}
+        tables, compared = [pd.DataFrame(columns=COLUMNS)], []
         for condition, rows in self._by_condition(tallies):
-            totals = rows.groupby(["measure", "step"])[["hits", "occasions"]].sum()
-            simulated[condition] = totals["hits"] / totals["occasions"]
-        parts = [
-            labelled(
-                observed.join(simulated[condition].rename("simulated")).reset_index(),
-                condition=condition,
-                model=model,
-            )
-            for condition, observed in self._observed.items()
-        ]
-        return pd.concat(parts, ignore_index=True)
+            for measure, real in self._observed[condition].groupby("measure"):
+                real, own = real.droplevel("measure"), rows[rows["measure"] == measure]
+                names = {"condition": condition, "model": model, "measure": str(measure)}
+                words = self._words[str(measure)]
+                totals = own.groupby("step")[["hits", "occasions"]].sum()
+                both = real.assign(simulated=totals["hits"] / totals["occasions"], **words)
+                tables.append(labelled(both.reset_index(), **names))
+                compared.append(checks.comparable(real, own).assign(**names, **words))
+        compared = [part for part in compared if len(part)]
+        return {"behaviour": stacked(tables)} | (
+            {"behaviour_checks": checks.judged(pd.concat(compared))} if compared else {}
+        )
 
     def _cast(
         self, posteriors: Posteriors, episodes: int, rng: np.random.Generator
@@ -107,9 +120,12 @@ class Behaviour:
             ("step", "action", "state", "next_state", "reward", *trials.tasks.usual.columns),
         )
         columns = {name: trials.column(name) for name in names}
+        earliest = min(stage.task._first_step() for stage in trials.stages)
         for stage in trials.stages:
             own = {name: column[stage.rows] for name, column in columns.items()}
-            yield from stage.task._patterns(Played(self._episode[stage.rows], own))
+            for events in stage.task._patterns(Played(self._episode[stage.rows], own)):
+                # Days before every task's start would only be clutter.
+                yield events.where(events.step >= earliest)
 
     def _played_events(
         self,
@@ -141,14 +157,21 @@ class Behaviour:
                 size_limit=size_limit,
             )
             for events in stage.task._patterns(played):
-                yield events._replace(episode=origin[here][events.episode])
+                yield events._replace(episode=np.flatnonzero(here)[events.episode])
 
-    def _tally(self, found: Iterable[Events], weight: Floats, person: Ints) -> pd.DataFrame:
+    def _tally(
+        self, found: Iterable[Events], origin: Ints, weight: Floats, person: Ints
+    ) -> pd.DataFrame:
+        """Each episode copies the real one `origin`, and has a weight and a person."""
         parts = []
-        for measure, origin, step, happened in found:
+        for measure, episode, step, happened, *_ in found:
+            if measure not in self._words:
+                continue
+            if levels := self._levels[measure]:
+                step = levels[1][np.searchsorted(levels[0], step)]
             rows = pd.DataFrame(
-                {"condition": self._condition[origin], "person": person[origin], "step": step}
-                | {"hits": weight[origin] * happened, "occasions": weight[origin]}
+                {"condition": self._condition[origin[episode]], "person": person[episode]}
+                | {"step": step, "hits": weight[episode] * happened, "occasions": weight[episode]}
             )
             totals = rows.groupby(["condition", "person", "step"], as_index=False).sum()
             parts.append(totals.assign(measure=measure))
@@ -158,3 +181,17 @@ class Behaviour:
         yield POOLED, tallies
         for index, name in enumerate(self._conditions if len(self._conditions) > 1 else ()):
             yield name, tallies[tallies["condition"] == index]
+
+
+def _levels(values: np.ndarray) -> tuple[Floats, Floats] | None:
+    """The cuts between groups of real values, and each group's middle one. Integers have none."""
+    if values.dtype.kind != "f" or not len(values):
+        return None
+    distinct = np.unique(values)
+    if len(distinct) <= _MOST_LEVELS:
+        return (distinct[1:] + distinct[:-1]) / 2, distinct
+    tops = np.unique(np.quantile(values, np.arange(1, _GROUPS) / _GROUPS, method="lower"))
+    tops = tops[tops < distinct[-1]]
+    cuts = (tops + distinct[np.searchsorted(distinct, tops) + 1]) / 2
+    group = np.searchsorted(cuts, values)
+    return cuts, np.array([np.median(values[group == at]) for at in range(len(cuts) + 1)])

@@ -1,0 +1,68 @@
+"""The behaviour check fails what it should, and nothing else."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import biaslab
+from biaslab.studies.choices.group.checks import comparable, judged
+
+
+def checked(real, played, people=1):
+    """Each argument is (share, occasions) at one level, and `people` share the simulated ones."""
+    observed = pd.DataFrame({"observed": [real[0]], "occasions": [real[1]]})
+    hits = np.arange(played[1]) < played[0] * played[1]
+    person = np.arange(played[1]) // people
+    tallies = pd.DataFrame({"person": person, "step": 0, "hits": hits * 1.0, "occasions": 1.0})
+    tallies = tallies.groupby(["person", "step"], as_index=False).sum()
+    names = dict.fromkeys(["model", "measure", "condition", "label", "by"], "")
+    return judged(comparable(observed, tallies).assign(**names)).iloc[0]
+
+
+def test_a_gap_must_be_both_large_and_beyond_chance():
+    assert checked((0.58, 10**6), (0.5, 10_000))["passed"]
+    assert checked((1, 3), (0.5, 10_000))["passed"]
+    missed = checked((0.7, 1000), (0.5, 10_000))
+    assert not missed["passed"]
+    assert missed["gap"] == pytest.approx(-0.2)
+    assert not checked((0.3, 1000), (0.5, 10_000))["passed"]
+
+
+def test_choices_that_go_together_count_as_fewer():
+    assert checked((0.7, 1000), (0.5, 10_000), people=100)["passed"]
+
+
+class Gambles(biaslab.Task):
+    """A gamble or a safe amount."""
+
+    actions, columns, horizon = ("gamble", "safe"), ("stake",), 100
+
+    def show(self, trial, world, rng):
+        return {"stake": rng.normal()}
+
+    def patterns(self, trial):
+        return {"Share gambling": (trial["action"] == "gamble", "stake")}
+
+
+class Tempted(biaslab.Model):
+    """Gambles for high stakes."""
+
+    priors = {"slope": [1, 3, 5]}
+
+    def preferences(self, p, trial, memory):
+        return {"gamble": p["slope"] * trial["stake"], "safe": 0}
+
+
+def test_a_task_names_the_pattern_that_a_coin_misses():
+    tables = biaslab.analyse(
+        kind="choices",
+        task={"name": Gambles},
+        choices={"episodes": 4, "simulate": {"one": {"rule": Tempted, "slope": 3}}},
+        models={"true": {"rule": Tempted}, "coin": {"rule": "random"}},
+        simulated_episodes=400,
+    ).tables
+    checks = tables["behaviour_checks"]
+    assert checks.loc[~checks["passed"], ["model", "measure", "by"]].values.tolist() == [
+        ["coin", "Share gambling", "stake"]
+    ]
+    assert tables["behaviour"].groupby(["model", "measure"]).size().eq(8).all()
