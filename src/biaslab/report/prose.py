@@ -37,11 +37,16 @@ class Section:
 
 
 def page(
-    study: str, sections: Sequence[Section], simulated: bool = False, source: str | None = None
+    study: str,
+    sections: Sequence[Section],
+    simulated: bool = False,
+    source: str | None = None,
+    notes: Sequence[str] = (),
 ) -> str:
     blocks = [f"# {text(study)}"]
     if simulated:
         blocks.append("**The data in this study are simulated.** They say nothing about people.")
+    blocks += [f"**Check this.** {text(note)}" for note in notes]
     if source:
         blocks.append(f"Data: {text(source)}")
     for section in sections:

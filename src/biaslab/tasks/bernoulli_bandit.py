@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from biaslab.arrays import Floats, Ints
-from biaslab.errors import InputError
+from biaslab.errors import InputError, listed, place
 from biaslab.planning.checks import NOT_NEGATIVE, Range, numbers_in, whole_number
 from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Expansion, Fault, Next, dead_end
 from biaslab.planning.problem import Problem
 from biaslab.planning.ragged import Numbering
 from biaslab.planning.walk import StepError, codes_of
 from biaslab.settings.base import Count, Positive
-from biaslab.tasks.common.base import Events, Followed, Played, Task, Values
+from biaslab.tasks.common.base import Events, Followed, Played, Task, TaskOf, Values
 from biaslab.tasks.common.settings import Horizon, TaskSettings
 
 if TYPE_CHECKING:
@@ -52,6 +52,29 @@ class BernoulliBandit(Problem, Task):
             arms = len(self.actions)
             raise InputError(f"the bandit has {arms} arms. Give a list of as many chances.")
         return {"chance": np.tile(numbers_in(_CHANCE, "An arm's true chance", world), (count, 1))}
+
+    def _rows(self, choices: "pd.DataFrame", task_of: TaskOf) -> "pd.DataFrame":
+        """Wins and losses as 1 and 0, however the file pays them."""
+        rows = super()._rows(choices, task_of)
+        paid = set(rows["reward"].dropna().unique()) if "reward" in rows else set()
+        if paid <= {0, 1}:
+            return rows
+        if not (paid <= {-1, 1} or (min(paid) >= 0 and len(paid - {0}) == 1)):
+            rarest = rows["reward"].value_counts().drop([0, 1], errors="ignore").idxmin()
+            row = int((rows["reward"] == rarest).argmax())
+            raise InputError(
+                f"{place(rows, row)}, participant {rows['participant'].iloc[row]!r}: the rewards "
+                f"are {listed(f'{one:g}' for one in sorted(paid))}, and this bandit pays a win or "
+                "a loss: 1 and -1, or one positive number and 0. Correct the reward, list it "
+                "under `missing`, or use a task with numeric rewards, such as `trials`."
+            )
+        recoded = rows.assign(
+            reward=(rows["reward"] > 0).astype(float).where(rows["reward"].notna())
+        )
+        counts = " and ".join(f"{one:g} as {int(one > 0)}" for one in sorted(paid))
+        note = f"{rows['source'].iloc[0]}: the rewards count {counts}, so utilities are per win."
+        recoded.attrs["notes"] = [*rows.attrs.get("notes", ()), note]
+        return recoded
 
     def _outcomes(self, rows: "pd.DataFrame") -> Any:
         if "reward" not in rows:

@@ -11,7 +11,7 @@ from biaslab.arrays import Bools, Ints
 from biaslab.errors import InputError, suggest
 from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Fault
 from biaslab.planning.problem import Problem, world_chances
-from biaslab.planning.ragged import runs
+from biaslab.planning.ragged import ranges, runs
 from biaslab.planning.table_graph import TableGraph, Transitions
 from biaslab.planning.walk import Walker, check_horizons
 from biaslab.settings.files import TableFile
@@ -63,6 +63,19 @@ class TableTask(Problem, Task):
     def _menu(self, trial: Values, count: int) -> Bools:
         offered: Bools = self._transitions.slots[trial["state"].codes] >= 0
         return offered
+
+    def _out_of_reach(self, horizon: int) -> set[str]:
+        table, width = self._transitions, len(self.worlds)
+        met, seen = np.zeros(len(self.features), dtype=bool), np.zeros(len(table.first_row), bool)
+        pairs = table.start * width + np.arange(width)
+        for _ in range(horizon):
+            seen[pairs], counts = True, table.row_counts[pairs]
+            rows = ranges(table.first_row[pairs], counts)
+            met |= table.features[:, rows].any(axis=1)
+            pairs = np.unique(table.next_state[rows] * width + np.repeat(pairs % width, counts))
+            if met.all() or not len(pairs := pairs[~seen[pairs]]):
+                break
+        return {name for name, is_met in zip(self.features, met, strict=True) if not is_met}
 
     def _first_state(self) -> int:
         return self._transitions.start

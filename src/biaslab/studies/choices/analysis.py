@@ -9,7 +9,7 @@ import pandas as pd
 from biaslab.errors import InputError
 from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.posteriors import FEW_PEOPLE
-from biaslab.studies.choices.account import account_table
+from biaslab.studies.choices.account import account_table, note_table
 from biaslab.studies.choices.files import (
     fit_arrays,
     fitted_models,
@@ -124,3 +124,4 @@ def choice_probabilities(job: Job) -> None:
     job.write("choice_probabilities", stacked(probabilities))
     job.write("trial_values", stacked(memories))
     job.write("observations", stacked(accounts))
+    job.write("notes", note_table(trials, settings.whole_models().values()))

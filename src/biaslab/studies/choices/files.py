@@ -52,7 +52,13 @@ def load_trials(job: Job, settings: ChoiceData) -> Iterator[Trials]:
     )
     for variation in settings.variations():
         _check_lengths(settings, variation, choices)
-        yield follow(choices, load_tasks(settings, variation), settings.actions)
+        tasks = load_tasks(settings, variation)
+        try:
+            trials = follow(choices, tasks, settings.actions)
+        except InputError as error:
+            # What the reader found odd is often the cause, and no summary will show it.
+            raise InputError(" Also: ".join([str(error), *choices.attrs["notes"]])) from None
+        yield trials
 
 
 def _check_lengths(settings: ChoiceData, variation: Variation, choices: pd.DataFrame) -> None:

@@ -33,6 +33,11 @@ def data_section(study: ChoicesStudy, observations: pd.DataFrame) -> Section:
     sentences = [f"The data hold {size}."]
     if forced := counts["actions"] - counts["choices"]:
         sentences.append(f"That leaves out {counted(forced, 'action')} with no alternative.")
+    if missed := counts.get("missed"):
+        sentences.append(
+            f"It leaves out {counted(missed, 'missed trial')}. Such a trial uses up a step, but "
+            "is not scored, teaches nothing and leaves the state as it was."
+        )
     if counts["filtered_rows"]:
         sentences.append(f"`where` removed {counted(counts['filtered_rows'], 'row')} of the file.")
     if timings := [f"{counts[key]:,} {what}" for key, what in _TIMINGS.items() if counts.get(key)]:

@@ -26,4 +26,5 @@ def write(job: Job) -> None:
         sections += group.group_sections(study, {n: job.read(n, labels) for n in group.TABLES})
     else:
         sections.append(group.left_out_section(comparison))
-    job.write("summary", prose.page(job.study, sections, study.simulated, study.source))
+    notes = list(job.read("notes", ["note"])["note"])
+    job.write("summary", prose.page(job.study, sections, study.simulated, study.source, notes))

@@ -54,7 +54,7 @@ STEPS = [
         ".analysis:choice_probabilities",
         ChoiceExport,
         reads=_FITS,
-        tables=["choice_probabilities", "trial_values", "observations"],
+        tables=["choice_probabilities", "trial_values", "observations", "notes"],
         mem_mb=4000,
         minutes=30,
     ),

@@ -147,6 +147,10 @@ class Task:
         """For a task that can be planned in: what followed each action, as its `outcomes`."""
         return None
 
+    def _out_of_reach(self, horizon: int) -> set[str]:
+        """The features that no episode of this length can meet."""
+        return set()
+
     def _first_state(self) -> int:
         return 0
 
