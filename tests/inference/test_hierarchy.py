@@ -123,7 +123,7 @@ def test_a_population_that_is_too_large_fails_loudly():
 def test_the_share_of_people_is_a_beta_when_each_is_certain():
     known = stats.beta(8, 3)
     found = share_of_people(np.array([np.inf] * 7 + [-900] * 2 + [0, 0, np.nan]))
-    assert found == pytest.approx((known.mean(), *known.interval(0.95)), abs=1e-4)
+    assert found == pytest.approx((known.mean(), *known.interval(0.95), known.sf(0.5)), abs=1e-4)
 
 
 def test_weak_data_on_a_ridge_give_the_posterior_of_fresh_draws():

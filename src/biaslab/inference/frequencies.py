@@ -13,10 +13,13 @@ _WARM_UP = 0.3
 _NODES = 4000
 
 
-def share_of_people(log_bayes_factors: Floats, level: float = 0.95) -> tuple[float, float, float]:
-    """The mean, low and high end of the share who follow the first of two models, by quadrature.
+def share_of_people(
+    log_bayes_factors: Floats, level: float = 0.95
+) -> tuple[float, float, float, float]:
+    """The share who follow the first of two models, by quadrature.
 
-    A Bayes factor may be infinite. An undefined one says nothing.
+    Gives its mean, its low and high end, and the chance that it is above a half. A Bayes
+    factor may be infinite. An undefined one says nothing.
     """
     # Nodes crowd towards 0 and 1, where a large group that agrees has its narrow posterior.
     angles = (np.arange(_NODES) + 0.5) * np.pi / _NODES
@@ -25,7 +28,7 @@ def share_of_people(log_bayes_factors: Floats, level: float = 0.95) -> tuple[flo
         logs += np.log(shares * expit(factor) + (1 - shares) * expit(-factor))
     mass = normalise(logs).probabilities
     low, high = point_quantiles(shares, mass, [(1 - level) / 2, (1 + level) / 2])
-    return float(mass @ shares), float(low), float(high)
+    return float(mass @ shares), float(low), float(high), min(float(mass[shares > 0.5].sum()), 1.0)
 
 
 def sample_frequencies(

@@ -35,6 +35,9 @@ def find_fault(model: ModelSettings) -> Fault | None:
         )
     for name in model.model.priors.keys() & reserved - {"sophisticated"}:
         return "rule", f"biaslab keeps the name {name!r} for itself. Rename that parameter."
+    for bias, none in model.model.biases.items():
+        for name in none.keys() - priors.keys():
+            return "rule", f"the bias {bias!r} names no parameter {name!r}. {suggest(name, priors)}"
     if model.belief and not model.belief.values:
         return (
             "belief",

@@ -10,7 +10,7 @@ import numpy as np
 from biaslab.arrays import Floats, Ints
 from biaslab.inference.grid import Axis
 from biaslab.inference.marginals import Summary, bin_points, histogram, summarise, summarise_points
-from biaslab.inference.posterior import Posterior, draw, update
+from biaslab.inference.posterior import Posterior, draw, expectation, update
 from biaslab.models.hypotheses import Hypotheses, Points
 
 FEW_PEOPLE = 8
@@ -104,6 +104,12 @@ class Posteriors:
             return dict(zip(map(str, people), self.of_cells, strict=True))
         total = np.sum([block.of_cells.sum(axis=0) for _, block in self.blocks()], axis=0)
         return {"": total / (total.sum() or 1.0)}
+
+    def mean(self, name: str) -> Floats:
+        if not self.hypotheses.parameters[name].prior:
+            return expectation(self.of_cells, self.hypotheses.column(name))
+        means = (self.of_draws * self.hypotheses.value(name, self.scores)).sum(axis=1)
+        return np.where(self.of_draws.any(axis=1), means, np.nan)
 
     def summary(self, name: str, level: float) -> tuple[float, Summary]:
         """A free parameter's prior mean, and what to report of each person's posterior."""

@@ -204,8 +204,9 @@ class ModelSettings(Priors):
         return math.prod(len(prior.values) or 1 for prior in priors if prior)
 
     @property
-    def is_continuous(self) -> bool:
-        return any(prior.family for prior in self.numeric_priors().values())
+    def continuous(self) -> list[str]:
+        """The parameters with a continuous prior of their own."""
+        return [name for name, prior in self.numeric_priors().items() if prior.family]
 
     def key_of(self, name: str) -> str:
         return f"utility.{name}" if name in self.utility else name

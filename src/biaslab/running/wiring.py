@@ -10,7 +10,7 @@ from biaslab.running.ledger import STATE, made_by, save_state
 from biaslab.running.load import Project
 from biaslab.running.record import record_of
 from biaslab.studies.kinds import STEPS, steps_of
-from biaslab.studies.step import Step, Wildcards
+from biaslab.studies.step import Step, Wildcards, concerns
 
 INDEX = Path("results/index.html")
 
@@ -83,7 +83,7 @@ class Wiring:
         """The outputs of other steps that this job reads."""
         study = wildcards["study"]
         sources = self.steps[study][rule].sources(list(self.steps[study].values()))
-        return {name: self._paths(study, step, name) for name, step in sources.items()}
+        return {name: self._paths(study, step, name, wildcards) for name, step in sources.items()}
 
     def data_files(self, rule: str, wildcards: Wildcards) -> list[str]:
         """The user's files in this job's settings, as far as they lie in the working folder."""
@@ -106,9 +106,11 @@ class Wiring:
     def _jobs(self, study: str, step: Step) -> list[Wildcards]:
         return [{"study": study, **part} for part in step.parts(self.project.studies[study])]
 
-    def _paths(self, study: str, step: Step, name: str) -> list[str]:
-        pattern = step.outputs()[name]
-        return [pattern.format(**wildcards) for wildcards in self._jobs(study, step)]
+    def _paths(
+        self, study: str, step: Step, name: str, reader: Wildcards | None = None
+    ) -> list[str]:
+        pattern, asking = step.outputs()[name], dict((reader or {}).items())
+        return [pattern.format(**job) for job in self._jobs(study, step) if concerns(asking, job)]
 
     def _described(self, rule: str, wildcards: Wildcards) -> Description:
         values = dict(sorted(wildcards.items()))
@@ -120,6 +122,7 @@ class Wiring:
                 self._described(name, job).fingerprint
                 for name, step in before.items()
                 for job in self._jobs(study, step)
+                if concerns(values, job)
             ]
             inputs = self.inputs(rule, values)
             self._descriptions[key] = describe(self.project, steps[rule], values, inputs, earlier)

@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from io import BytesIO
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from biaslab.errors import InputError
 from biaslab.settings.base import Settings
 from biaslab.studies.job import Job, Stored
-from biaslab.studies.kinds import steps_of
-from biaslab.studies.step import Step
+from biaslab.studies.kinds import kind_of, steps_of
+from biaslab.studies.step import Step, Wildcards, concerns
 from biaslab.tables.results import write_result
 
 if TYPE_CHECKING:
@@ -56,6 +59,28 @@ class Study:
         self._run(lambda step: step.sums_up)
         return self._job(self._steps[-1], {}, self._stored).read_text("summary")
 
+    def to_arviz(self, model: str) -> Any:
+        """A model's posterior draws, as ArviZ's `InferenceData`. Needs the package `arviz`.
+
+        Each person's own parameters have a dimension `participant`. The population's are named
+        like `alpha_median`, `alpha_spread` and `alpha ~ group: b - a`. They are resampled from
+        weighted points, so judge them by `diagnostics`, not by R-hat.
+        """
+        kind = kind_of(self._settings)
+        if find_spec(module := f"{__package__}.{kind}.draws") is None:
+            raise InputError(f"a study of kind {kind!r} keeps no draws. Read its `tables`.")
+        if find_spec("arviz") is None:
+            raise InputError("this needs ArviZ. Install it with: pip install 'arviz<1'")
+        job = Job(
+            {"study": self._name}, self._settings.model_dump(), self._seed, dict(self._stored)
+        )
+        draws, people = import_module(module).posterior_draws(job, model)
+        return import_module("arviz").from_dict(
+            posterior={name: values[None] for name, values in draws.items()},
+            coords={"participant": people},
+            dims={name: ["participant"] for name, values in draws.items() if values.ndim > 1},
+        )
+
     def _repr_html_(self) -> str:
         from biaslab.report.page import study_page
 
@@ -65,12 +90,18 @@ class Study:
 
     def _run(self, wanted: Callable[[Step], object]) -> None:
         for step in filter(wanted, self._steps):
-            inputs = {name: self._stored[name] for name in step.sources(self._steps)}
             for part in step.parts(self._settings):
-                job = self._job(step, dict(part), inputs)
+                job = self._job(step, dict(part), self._inputs(step, part))
                 with _own_style() if step.figures else nullcontext():
                     resolve_name(step.run)(job)
                 self._keep(step, job)
+
+    def _inputs(self, step: Step, part: Wildcards) -> dict[str, list[Stored]]:
+        inputs = {}
+        for name, source in step.sources(self._steps).items():
+            made = zip(source.parts(self._settings), self._stored[name], strict=False)
+            inputs[name] = [content for maker, content in made if concerns(part, maker)]
+        return inputs
 
     def _job(self, step: Step, part: dict[str, str], inputs: dict[str, list[Stored]]) -> Job:
         wildcards = {"study": self._name, **part}

@@ -68,5 +68,10 @@ class Step:
         }
 
 
+def concerns(job: Wildcards, source: Wildcards) -> bool:
+    """Whether a job reads what another made. A job for one model reads only that model's."""
+    return "model" not in job or source.get("model", job["model"]) == job["model"]
+
+
 def summary_step(rule: str, uses: type[Settings], run: str = ".summary:write") -> Step:
     return Step(rule, run, uses, files={"summary": "summary.md"}, sums_up=True, mem_mb=2000)

@@ -10,6 +10,7 @@ from biaslab.errors import InputError
 from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.posteriors import FEW_PEOPLE
 from biaslab.studies.choices.account import account_table, note_table
+from biaslab.studies.choices.biases import with_biases
 from biaslab.studies.choices.files import (
     fit_arrays,
     fitted_models,
@@ -66,7 +67,8 @@ def agent_likelihoods(job: Job) -> None:
         if rows.start == rows.stop:
             break
         try:
-            fits.append(fit_model(hypotheses, trials, settings, rows, progress, seed=job.seed))
+            fit = fit_model(hypotheses, trials, settings, rows, progress, seed=job.seed)
+            fits.append(with_biases(fit, hypotheses, trials, settings, rows, job.seed, progress))
         except InputError as error:
             raise InputError(f"model {settings.name!r}: {error}") from None
     job.write("fits", fit_arrays(fits, defaults))

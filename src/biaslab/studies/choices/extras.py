@@ -25,6 +25,6 @@ def models_of_both_bounds(study: ChoiceExport) -> list[str]:
         for name, model in study.whole_models().items()
         if "bounds" in study.task.extras
         and model.plans
-        and not model.is_continuous
+        and not model.continuous
         and all(model.numeric_priors()[bound].is_free for bound in BOUNDS)
     ]

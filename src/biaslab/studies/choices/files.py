@@ -10,6 +10,7 @@ import pandas as pd
 
 from biaslab.errors import InputError
 from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.settings import ModelSettings
 from biaslab.settings.files import TableFile
 from biaslab.studies.choices.fit import Fit
 from biaslab.studies.choices.settings import ChoiceData, ChoiceModels, ChoiceTasks, Variation
@@ -79,15 +80,16 @@ def fit_arrays(fits: Sequence[Fit], defaults: Mapping[str, object]) -> Arrays:
     return arrays | {"defaults": np.array(json.dumps(defaults))}
 
 
+def fitted_model(job: Job, model: ModelSettings, first_job: int = 0) -> Hypotheses:
+    """The model as it was fitted, from the input `fits`."""
+    return Hypotheses(
+        model.with_defaults(json.loads(job.arrays("fits", first_job)["defaults"].item()))
+    )
+
+
 def fitted_models(job: Job, settings: ChoiceModels) -> dict[str, Hypotheses]:
-    """Each model as it was fitted, from the input `fits`."""
-    jobs = len(job.inputs["fits"]) // len(settings.models)
-    return {
-        name: Hypotheses(
-            model.with_defaults(json.loads(job.arrays("fits", at * jobs)["defaults"].item()))
-        )
-        for at, (name, model) in enumerate(settings.whole_models().items())
-    }
+    jobs, models = len(job.inputs["fits"]) // len(settings.models), settings.whole_models()
+    return {name: fitted_model(job, models[name], at * jobs) for at, name in enumerate(models)}
 
 
 def read_fit(

@@ -57,8 +57,8 @@ class Fit:
     memory: Floats = field(default_factory=lambda: np.empty((0, 0)))
     """(rows, entries): the posterior mean of the memory before each choice."""
     bias_names: Labels = field(default_factory=lambda: np.empty(0, dtype=str))
-    bias_evidence: Floats = field(default_factory=lambda: np.empty((0, 0, 2)))
-    """(people, biases, 2): the log evidence with the bias absent, and with it present."""
+    bias_evidence: Floats = field(default_factory=lambda: np.empty((0, 0, 3)))
+    """(people, biases, 3): the log evidence with it absent and present, and if both converged."""
 
     def posteriors(self, hypotheses: Hypotheses) -> Posteriors:
         return Posteriors(

@@ -9,6 +9,7 @@ from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from biaslab.errors import InputError, listed, suggest
 from biaslab.models.checks import find_fault, find_task_fault
@@ -18,7 +19,7 @@ from biaslab.settings.base import Count, Finite, Positive, Provenance, Settings,
 from biaslab.settings.files import TableFile, Texts
 from biaslab.settings.messages import validated
 from biaslab.settings.priors import Several
-from biaslab.studies.choices.group.settings import Grouping
+from biaslab.studies.choices.group.settings import Effects, Grouping
 from biaslab.studies.choices.simulated_settings import ChoiceSource, Simulation
 from biaslab.tasks.common.catalog import AnyTask
 from biaslab.tasks.common.settings import known_tasks
@@ -29,6 +30,7 @@ Variation = Mapping[str, int]
 MOST_VARIATIONS = 1000
 ROWS_FOR_THE_GRID = 20
 """A grid's own columns take about as much memory as the likelihoods of this many people."""
+_WORDS = re.compile(r"`[^`]+`|[\w.]+")
 _VARIABLE = ("deadline", "late_days", "horizon")
 
 
@@ -194,9 +196,12 @@ class ChoiceData(ChoiceTasks):
         default=None, description="Day 0 of all submissions, if the file has no `start` column."
     )
 
+    renamed: SkipJsonSchema[tuple[str, ...]] = ()
+    """Set by the study: the columns of models and formulas that `choices` renames."""
+
     def wanted_columns(self) -> list[str]:
         """The columns of the choices that something besides the task reads."""
-        return []
+        return list(self.renamed)
 
     @model_validator(mode="after")
     def _check_actions(self) -> Self:
@@ -246,25 +251,31 @@ class ModelFit(ChoiceData, Fitting):
 
     name: str = Field(description="The model's name.")
     model: ModelSettings = Field(description="The model, with the shared priors filled in.")
-    mapped: tuple[str, ...] = Field(
-        default=(), description="Others' columns that `choices` renames."
-    )
 
     def wanted_columns(self) -> list[str]:
-        return [*self.model.model.columns, *self.mapped]
-
-
-class ChoiceExport(ChoiceData, ChoiceModels):
-    """What it takes to set the models' fits beside the choices."""
-
-    def wanted_columns(self) -> list[str]:
-        return self.model_columns()
+        return [*self.model.model.columns, *self.renamed]
 
 
 class Intervals(Settings):
     credible_level: Annotated[Finite, Field(gt=0, lt=1)] = Field(
         default=0.95, description="The least posterior mass inside a credible interval."
     )
+
+
+class PopulationFit(ModelFit, Effects, Intervals):
+    """What fitting one model's populations needs."""
+
+    def wanted_columns(self) -> list[str]:
+        from biaslab.studies.choices.group.covariates import named_covariates  # needs pandas
+
+        return [*super().wanted_columns(), *named_covariates(self.effects)]
+
+
+class ChoiceExport(ChoiceData, ChoiceModels):
+    """What it takes to set the models' fits beside the choices."""
+
+    def wanted_columns(self) -> list[str]:
+        return [*self.model_columns(), *self.renamed]
 
 
 class Reporting(ChoiceTasks, ChoiceModels, Intervals):
@@ -283,7 +294,7 @@ class GroupFigures(ChoiceTasks, Presentation):
     """What the group's figures say besides their tables."""
 
 
-class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures):
+class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures, Effects):
     """Which preferences, beliefs and biases explain people's choices in a task."""
 
     kind: Literal["choices"] = Field(description="The kind of study.")
@@ -294,15 +305,54 @@ class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures):
             object.__setattr__(self, "simulated", True)
         return self
 
+    @model_validator(mode="after")
+    def _check_effects(self) -> Self:
+        models = self.whole_models().values()
+        known = dict.fromkeys(name for model in models for name in model.continuous)
+        for name in self.effects:
+            if not self.group:
+                raise fault_at("effects", "these belong to the group level. Set `group: true`.")
+            if name not in known:
+                is_listed = any(name in model.numeric_priors() for model in models)
+                remedy = (
+                    "Give it one, such as {normal: [0, 1]}." if is_listed else suggest(name, known)
+                )
+                raise fault_at(
+                    f"effects.{name}", f"no model has a continuous prior for this. {remedy}"
+                )
+        mapped = self.choices.columns if isinstance(self.choices, TableFile) else {}
+        words = {
+            *self.model_columns(),
+            *(w for f in self.effects.values() for w in _WORDS.findall(f)),
+        }
+        renamed = tuple(name for name in mapped if {name, f"`{name}`"} & words)
+        object.__setattr__(self, "renamed", renamed)
+        return self
+
+    def sampled_models(self) -> list[str]:
+        """The stems of the models whose populations are hierarchical."""
+        whole = self.whole_models()
+        return [
+            stem
+            for stem, name in self.model_files().items()
+            if self.group and whole[name].continuous
+        ]
+
     def model_files(self) -> dict[str, str]:
         """Each model's name, by the stem of its files."""
         return {file_stem(name): name for name in self.models}
 
     def fit_of(self, name: str) -> ModelFit:
         shared = {key: value for key, value in self if key in ModelFit.model_fields}
-        renamed = self.choices.columns if isinstance(self.choices, TableFile) else {}
-        mapped = tuple(column for column in renamed if column in self.wanted_columns())
-        return ModelFit(name=name, model=self.whole_models()[name], mapped=mapped, **shared)
+        return ModelFit(name=name, model=self.whole_models()[name], **shared)
+
+    def population_of(self, name: str) -> PopulationFit:
+        model = self.whole_models()[name]
+        shared = {key: value for key, value in self if key in PopulationFit.model_fields}
+        shared["effects"] = {
+            key: one for key, one in self.effects.items() if key in model.continuous
+        }
+        return PopulationFit(name=name, model=model, **shared)
 
 
 def file_stem(name: str) -> str:

@@ -1,6 +1,7 @@
 """The steps of a `choices` study."""
 
 from biaslab.studies.choices.extras import Extras, is_gridworld, is_simulated, models_of_both_bounds
+from biaslab.studies.choices.group.settings import SAMPLED_TABLES
 from biaslab.studies.choices.settings import (
     ChoiceExport,
     ChoicesStudy,
@@ -82,18 +83,38 @@ STEPS = [
         minutes=30,
     ),
     Step(
+        "fit_populations",
+        ".group.hierarchy:fit_populations",
+        lambda study, wildcards: study.population_of(study.model_files()[wildcards["model"]]),
+        reads=_FITS,
+        files={f"sampled_{name}": f"populations/{{model}}.{name}.csv" for name in SAMPLED_TABLES},
+        parts=lambda study: [{"model": stem} for stem in study.sampled_models()],
+        when=lambda study: study.sampled_models(),
+        seeded=True,
+        mem_mb=4000,
+        minutes=120,
+    ),
+    Step(
         "group_level",
         ".group.analysis:group_level",
         GroupLevel,
-        reads=_FITS,
+        reads=[*_FITS, *(f"sampled_{name}" for name in SAMPLED_TABLES)],
         tables=[
             *("group_models", "model_pairs", "population", "population_weights", "shrunk"),
             *("condition_differences", "behaviour", "behaviour_checks", "not_simulated"),
+            *("effects", "population_evidence"),
         ],
         when=lambda study: study.group,
         seeded=True,
         mem_mb=4000,
         minutes=60,
+    ),
+    Step(
+        "give_verdicts",
+        ".verdicts:give_verdicts",
+        Reporting,
+        reads=["fits", "behaviour_checks", "sampled_diagnostics"],
+        tables=["verdicts", "diagnostics"],
     ),
     Step(
         "choice_figures",

@@ -48,7 +48,7 @@ class Thinkers(TradeoffChains, TradeoffCosts, ChoiceTasks):
         tasks = known_tasks(specs)
         if fault := find_agent_fault(self.agent, tasks):
             raise fault_at(f"agent.{fault[0]}".rstrip("."), fault[1])
-        if self.agent.size > 1 or self.agent.is_continuous:
+        if self.agent.size > 1 or self.agent.continuous:
             raise fault_at("agent", "this is several agents. Give each parameter one value.")
         return self
 

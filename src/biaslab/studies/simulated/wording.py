@@ -21,7 +21,7 @@ def shared_facts(study: Simulation, models: Sequence[str]) -> dict[str, object]:
         "whole": WHOLE,
         "priors": {name: Markup(priors_in_words(model)) for name, model in used.items()},
         "citations": [cited for one in used.values() for cited in one.model._citations],
-        "is_sampled": any(model.is_continuous for model in used.values()),
+        "is_sampled": any(model.continuous for model in used.values()),
         "expectations": expectations,
     }
 

@@ -11,7 +11,7 @@ from biaslab.errors import InputError
 from biaslab.studies.choices.files import fitted_models, load_trials, read_fit
 from biaslab.studies.choices.group import behaviour, checks, populations
 from biaslab.studies.choices.group.models import pair_table, selection_table
-from biaslab.studies.choices.group.samples import labelled, samples
+from biaslab.studies.choices.group.samples import POOLED, labelled, samples
 from biaslab.studies.choices.settings import GroupLevel
 from biaslab.studies.job import Job, stacked
 from biaslab.tasks.common.observed import Trials
@@ -33,7 +33,10 @@ def group_level(job: Job) -> None:
         for name, table in _tables(job, settings, trials, at):
             parts[name].append(table.assign(**settings.variations()[at]))
     for name, tables in parts.items():
-        job.write(name, stacked(tables))
+        if job.has(f"sampled_{name}"):
+            tables.append(job.read(f"sampled_{name}", ["first", "second", "term", "scale"]))
+        columns = [*_MAY_BE_EMPTY[name], *settings.vary] if name in _MAY_BE_EMPTY else None
+        job.write(name, stacked(tables).reindex(columns=columns))
 
 
 def _tables(
@@ -47,6 +50,11 @@ def _tables(
         fit = read_fit(job, names, name, variation)
         for condition, _, posteriors in samples(fit, hypotheses):
             evidence[condition][name] = posteriors.log_evidence
+            if condition != POOLED and hypotheses.continuous:
+                keys = {"model": name, "condition": condition, **settings.variations()[variation]}
+                own = job.read("sampled_evidence")
+                own = own[(own[list(keys)] == pd.Series(keys)).all(axis=1)]
+                evidence[condition][name] = own["log_evidence"].to_numpy()
         yield from populations.population_tables(name, hypotheses, fit, trials, level)
         # Seeded by its name, a model's simulation does not change with the other models.
         rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes

@@ -25,7 +25,10 @@ COLUMNS = {
     "population": (
         *("condition", "model", "parameter", "people", "prior_mean", "mean", "low", "high"),
         *("undetermined", "at_edge", "too_coarse"),
+        *("median", "median_low", "median_high", "spread", "spread_low", "spread_high"),
     ),
+    "effects": ("model", "parameter", "term", "estimate", "low", "high", "scale", "bayes_factor"),
+    "population_evidence": ("model", "log_evidence", "error"),
     "population_weights": ("condition", "model", "parameter", "value", "prior", "probability"),
     "shrunk": (
         *("condition", "model", "participant", "parameter", "mean", "sd", "median", "low", "high"),
@@ -64,7 +67,7 @@ def population_tables(
             "shrunk": _shrunk_table(hypotheses, sample, population.log_tilt(log_prior), level),
         }
         for name, table in tables.items():
-            yield name, labelled(table, condition=sample.condition, model=model)[[*COLUMNS[name]]]
+            yield name, labelled(table, condition=sample.condition, model=model)
     yield "condition_differences", labelled(_difference_table(by_condition, level), model=model)
 
 
@@ -121,7 +124,7 @@ def _mean_table(
                 *_grid_flags(hypotheses, weights, name),
             )
         )
-    return pd.DataFrame(rows, columns=COLUMNS["population"][2:])
+    return pd.DataFrame(rows, columns=COLUMNS["population"][2:11])
 
 
 def _grid_flags(hypotheses: Hypotheses, weights: Floats, name: str) -> tuple[bool, bool]:

@@ -2,7 +2,35 @@
 
 from pydantic import Field
 
-from biaslab.settings.base import Count, Settings
+from biaslab.settings.base import Count, Positive, Settings
+from biaslab.settings.files import TableFile
+
+SAMPLED_TABLES = (
+    *("population", "population_weights", "shrunk", "condition_differences"),
+    *("effects", "population_evidence", "evidence", "diagnostics", "draws"),
+)
+"""What the population of one model with continuous priors adds to the group's tables."""
+
+
+class PopulationPriors(Settings):
+    """In scores, whose prior SD is 1."""
+
+    spread_sd: Positive = Field(
+        default=1.0, description="Scale of the half-normal prior on a spread."
+    )
+    effect_sd: Positive = Field(default=0.5, description="Prior SD of an effect.")
+
+
+class Effects(Settings):
+    people: TableFile | None = Field(
+        default=None, description="A row per participant, with covariates."
+    )
+    effects: dict[str, str] = Field(
+        default={}, description='A formula for a parameter: `{discount: "group + age"}`.'
+    )
+    population: PopulationPriors = Field(
+        default=PopulationPriors(), description="The priors of the population."
+    )
 
 
 class Grouping(Settings):

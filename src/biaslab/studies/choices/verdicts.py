@@ -1,0 +1,97 @@
+"""The step that says who is biased, and whether the fits behind that have converged."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from biaslab.arrays import Bools, Floats
+from biaslab.inference.frequencies import share_of_people
+from biaslab.inference.posterior import log_sum_exp
+from biaslab.studies.choices.files import read_fit
+from biaslab.studies.choices.fit import Fit
+from biaslab.studies.choices.settings import Reporting
+from biaslab.studies.choices.thresholds import TELLING_FACTOR, VERDICT_FACTOR
+from biaslab.studies.job import Job, stacked
+
+COLUMNS = ["participant", "bias", "bayes_factor", "verdict", "reason", "share", "low", "high"]
+_DIAGNOSTICS = ["participant", "model", "effective_draws", "evidence_error", "converged"]
+
+
+def give_verdicts(job: Job) -> None:
+    settings = job.settings(Reporting)
+    names = list(settings.models)
+    verdicts, diagnostics = [pd.DataFrame(columns=[*COLUMNS, *settings.vary])], []
+    checks = job.read("behaviour_checks", ["measure"]) if job.has("behaviour_checks") else None
+    for at, variation in enumerate(settings.variations()):
+        fits = {name: read_fit(job, names, name, at, likelihoods=False) for name in names}
+        misfits: set[str] = set()
+        if checks is not None:
+            own = checks[(checks[list(variation)] == pd.Series(variation)).all(axis=1)]
+            misfits = set(own["model"][~own["passed"].astype(bool)])
+        tables = verdict_tables(fits, misfits, settings.credible_level)
+        verdicts += [table.assign(**variation) for table in tables]
+        diagnostics += [_diagnostics(name, fit).assign(**variation) for name, fit in fits.items()]
+    if job.has("sampled_diagnostics"):
+        diagnostics.append(job.read("sampled_diagnostics"))
+    job.write("verdicts", stacked(verdicts))
+    job.write("diagnostics", stacked(diagnostics)[[*_DIAGNOSTICS, *settings.vary]])
+
+
+def verdict_tables(
+    fits: Mapping[str, Fit], misfits: Collection[str], level: float
+) -> Iterator[pd.DataFrame]:
+    """A table for each bias that some model's priors allow.
+
+    The bias is present under each model that allows it, and absent under each that knows of it,
+    all equally likely. A side whose models all fail their behaviour check cannot win.
+    """
+    people = next(iter(fits.values())).people
+    for bias in dict.fromkeys(str(name) for fit in fits.values() for name in fit.bias_names):
+        knowing = {
+            name: fit.bias_evidence[:, list(fit.bias_names).index(bias)]
+            for name, fit in fits.items()
+            if bias in fit.bias_names
+        }
+        allowing = {name: own[:, 1] for name, own in knowing.items() if not np.isnan(own[0, 1])}
+        if not allowing:
+            continue
+        with np.errstate(invalid="ignore"):
+            logs = _mean(list(allowing.values())) - _mean([own[:, 0] for own in knowing.values()])
+        converged = np.all([own[:, 2] > 0 for own in knowing.values()], axis=0)
+        can_win = [any(name not in misfits for name in side) for side in (knowing, allowing)]
+        table = _decided(logs, converged, can_win).assign(participant=people)
+        if len(people) > 1:
+            share, low, high, majority = share_of_people(np.where(converged, logs, np.nan), level)
+            odds = logit(np.array([majority]))
+            # Slight leanings add up to anything if the priors misdescribe these people.
+            leaning = np.sign(odds) * np.nan_to_num(logs) >= np.log(TELLING_FACTOR)
+            group = _decided(odds, np.array([converged.any()]), can_win, leaning.mean() > 0.5)
+            table = pd.concat(
+                [group.assign(participant="", share=share, low=low, high=high), table]
+            )
+        yield table.assign(bias=bias).reindex(columns=COLUMNS)
+
+
+def _mean(log_evidence: list[Floats]) -> Floats:
+    return np.asarray(log_sum_exp(np.column_stack(log_evidence)) - np.log(len(log_evidence)))
+
+
+def _decided(
+    logs: Floats, converged: Bools, can_win: list[bool], is_telling: bool = True
+) -> pd.DataFrame:
+    """`can_win` is for the bias being absent, and for it being present."""
+    misfit = ~np.where(logs > 0, can_win[1], can_win[0]) | np.isnan(logs)
+    faults = [misfit, ~converged, (np.abs(logs) < np.log(VERDICT_FACTOR)) | (not is_telling)]
+    reason = np.select(faults, ["misfit", "unconverged", "weak_data"], "")
+    verdict = np.select([reason != "", logs > 0], ["cannot_tell", "biased"], "unbiased")
+    with np.errstate(over="ignore"):
+        return pd.DataFrame({"bayes_factor": np.exp(logs), "verdict": verdict, "reason": reason})
+
+
+def _diagnostics(model: str, fit: Fit) -> pd.DataFrame:
+    effective, error, converged = fit.diagnostics.T
+    return pd.DataFrame(
+        dict(zip(_DIAGNOSTICS, (fit.people, model, effective, error, converged > 0), strict=True))
+    )
