@@ -182,3 +182,10 @@ def test_stand_in_zeros_are_not_answers(workbook, values, awaits_computing, is_r
     else:
         with pytest.raises(InputError, match=r"line 2, and 1 more: .*never computed, in cell C2"):
             read_estimates(table)
+
+
+@pytest.mark.parametrize("slip", ["P0", "p\uff10"])
+def test_a_label_that_would_split_a_person_is_pointed_out(slip):
+    table = survey()
+    table.loc[1, "participant"] = slip
+    assert re.search(rf"line 3 .*{slip!r} counts as different from 'p0'", notes(table))

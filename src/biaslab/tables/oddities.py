@@ -1,5 +1,7 @@
 """Points out values and rows that can be read, but are probably not data."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
@@ -29,6 +31,20 @@ def note_codes(rows: Rows, name: str, values: Floats, groups: Labels | None = No
         lambda at: (
             f"{name} {rows.quote(name, at)} looks like a code for no answer, but counts as a "
             f"number. If it is a code, add `missing: [{values[at]:.0f}]` beside the `path`."
+        ),
+    )
+
+
+def note_lookalikes(rows: Rows, name: str) -> None:
+    """Point out a label that differs from an earlier one only in case or in its digits' width."""
+    column = rows.columns[name]
+    texts, firsts = column.texts(), dict[str, str]()
+    twins = [firsts.setdefault(normalize("NFKC", text).casefold(), text) for text in texts]
+    rows.note(
+        column.spread([text != twin for text, twin in zip(texts, twins, strict=True)]),
+        lambda at: (
+            f"{name} {texts[column.codes[at]]!r} counts as different from "
+            f"{twins[column.codes[at]]!r}. If they are the same, write them alike."
         ),
     )
 

@@ -19,6 +19,7 @@ from biaslab.tables.delimited import check_rows
 from biaslab.tables.layout import ANY_ID, Layout
 from biaslab.tables.missing import without_codes
 from biaslab.tables.notation import Notation
+from biaslab.tables.oddities import note_lookalikes
 from biaslab.tables.rows import Rows
 from biaslab.tables.sheets import Sheet, open_sheet
 
@@ -90,7 +91,10 @@ def _read(file: TableFile, layouts: Sequence[Layout]) -> Rows:
         _refuse_uncomputed(rows, wide.title_of(name), column, chosen)
     rows = _with_participants(rows, parts, chosen, file)
     rows = replace(rows, filtered=int(is_data.sum() - chosen.sum())).take(chosen)
-    return without_codes(rows, file.missing) if file.missing else rows
+    rows = without_codes(rows, file.missing) if file.missing else rows
+    for name in filter(rows.columns.__contains__, rows.layout.labels):
+        note_lookalikes(rows, name)
+    return rows
 
 
 def _part(sheet: Sheet, source: str, file: TableFile, layouts: Sequence[Layout]) -> _Part:
