@@ -10,18 +10,20 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from biaslab.arrays import Floats
 
-Family = Literal["normal", "log_normal", "logit_normal", "uniform", "log_uniform"]
+Family = Literal["normal", "log_normal", "logit_normal", "log_log_normal", "uniform", "log_uniform"]
 _Map = Callable[..., Floats]
 
 _LINKS: dict[str, tuple[_Map, _Map, tuple[float, float]]] = {
     "identity": (np.asarray, np.asarray, (-np.inf, np.inf)),
     "log": (np.log, np.exp, (0.0, np.inf)),
     "logit": (logit, expit, (0.0, 1.0)),
+    "log_log": (lambda x: -np.log(np.abs(np.log(x))), lambda y: np.exp(-np.exp(-y)), (0.0, 1.0)),
 }
 _FAMILIES = {
     "normal": ("identity", "a mean and an SD above 0"),
     "log_normal": ("log", "a median above 0 and an SD of the logarithm above 0"),
     "logit_normal": ("logit", "a median between 0 and 1 and an SD of the logit above 0"),
+    "log_log_normal": ("log_log", "a median between 0 and 1 and an SD above 0"),
     "uniform": ("identity", "a low end and a higher high end"),
     "log_uniform": ("log", "a low end above 0 and a higher high end"),
 }

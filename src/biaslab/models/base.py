@@ -57,6 +57,10 @@ class Model:
         """The memory after the trial, whose `action`, `reward` and `next_state` are known now."""
         return memory
 
+    def derived(self, p: Values) -> Values:
+        """Numbers that follow from the parameters alone, by name. Each gets an interval."""
+        return {}
+
     # The rest is for biaslab's own models and studies.
 
     _title: ClassVar[str] = ""

@@ -24,6 +24,7 @@ _FAMILIES = {
     "normal": "[mean, sd]",
     "log_normal": "[median, sd of the log], both above 0",
     "logit_normal": "[median, sd of the logit], the median between 0 and 1",
+    "log_log_normal": "[median, sd of log(-log)], the median between 0 and 1",
     "uniform": "[low, high]",
     "log_uniform": "[low, high], both above 0",
 }
@@ -92,6 +93,7 @@ class Prior(Settings, Generic[T]):
     normal: Pair = Field(None, description="Continuous: `[mean, sd]`.")
     log_normal: Pair = Field(None, description="Continuous: `[median, sd of the log]`.")
     logit_normal: Pair = Field(None, description="Continuous: `[median, sd of the logit]`.")
+    log_log_normal: Pair = Field(None, description="Continuous: `[median, sd of log(-log)]`.")
     uniform: Pair = Field(None, description="Continuous: `[low, high]`.")
     log_uniform: Pair = Field(None, description="Continuous: `[low, high]`, even in the log.")
 
@@ -117,6 +119,7 @@ class Prior(Settings, Generic[T]):
             "normal": (first - far, first + far),
             "log_normal": (0.0, first * math.exp(min(far, 700))),
             "logit_normal": (0.0, 1.0),
+            "log_log_normal": (0.0, 1.0),
         }.get(name, (first, second))
 
     @model_serializer(mode="wrap")
@@ -190,6 +193,7 @@ def _is_sound(family: str, *pair: float) -> bool:
         "normal": (-math.inf, math.inf),
         "uniform": (-math.inf, math.inf),
         "logit_normal": (0, 1),
+        "log_log_normal": (0, 1),
     }.get(family, (0, math.inf))
     return least < pair[0] < most and pair[1] > (pair[0] if family.endswith("uniform") else 0)
 

@@ -11,6 +11,7 @@ from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.posteriors import FEW_PEOPLE
 from biaslab.studies.choices.account import account_table, note_table
 from biaslab.studies.choices.biases import with_biases
+from biaslab.studies.choices.derived import derived_table
 from biaslab.studies.choices.files import (
     fit_arrays,
     fitted_models,
@@ -102,6 +103,7 @@ def _tables(
         shown = slice(None if len(people) <= FEW_PEOPLE else 0)
         tables = {
             "parameters": parameter_table(posteriors, people, settings.credible_level),
+            "derived": derived_table(posteriors, people, settings.credible_level),
             "marginals": marginal_table(posteriors[shown], people[shown]),
             "joint": joint_table(posteriors[shown], people[shown]),
         }

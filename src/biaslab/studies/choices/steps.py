@@ -46,7 +46,7 @@ STEPS = [
         ".analysis:posterior_series",
         Reporting,
         reads=["fits"],
-        tables=[*_PEOPLE, "joint"],
+        tables=[*_PEOPLE, "joint", "derived"],
         mem_mb=4000,
         minutes=30,
     ),

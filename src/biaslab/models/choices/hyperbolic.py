@@ -1,0 +1,14 @@
+from biaslab.models.choices.discounting import Discounting
+
+
+class Hyperbolic(Discounting):
+    """Weighs an amount at delay d by 1 / (1 + discount × d) (Mazur, 1987).
+    The log odds of the later option are alpha times the difference in value.
+    """
+
+    _title = "hyperbolic discounter"
+
+    _frees = ("discount",)
+    _takes = ("alpha", *_frees, "auc_delay", "lapse")
+
+    biases = {"present_bias": {"discount": 0}}

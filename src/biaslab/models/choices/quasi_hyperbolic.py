@@ -1,0 +1,14 @@
+from biaslab.models.choices.discounting import Discounting
+
+
+class QuasiHyperbolic(Discounting):
+    """Weighs an amount at delay d by beta × delta^d, and one without delay by 1 (Laibson, 1997).
+    The log odds of the later option are alpha times the difference in value.
+    """
+
+    _title = "quasi-hyperbolic discounter"
+
+    _frees = ("beta", "delta")
+    _takes = ("alpha", *_frees, "auc_delay", "lapse")
+
+    biases = {"present_bias": {"beta": 1}}

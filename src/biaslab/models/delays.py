@@ -1,0 +1,65 @@
+"""What the models of delay choices share."""
+
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from biaslab.models.base import Fault, Model
+from biaslab.tasks.common.base import Task
+from biaslab.tasks.intertemporal import Intertemporal
+
+if TYPE_CHECKING:
+    from biaslab.models.settings import ModelSettings
+    from biaslab.tasks.common.observed import Trials
+
+LAPSE = {"logit_normal": [0.02, 1]}
+
+
+class Sizes(NamedTuple):
+    """Of a study's questions. The defaults are for simulations that have none."""
+
+    amount: float = 50.0
+    delay: float = 50.0
+    longest: float = 365.0
+    has_front_delays: bool = True
+
+
+class DelayModel(Model):
+    """A model whose default priors are stated in terms of the questions' sizes."""
+
+    _takes: ClassVar[tuple[str, ...]]
+    """Its parameters, among those of `_priors_at`."""
+
+    def __init_subclass__(cls) -> None:
+        if "priors" not in vars(cls):
+            cls.priors = cls._own_priors(Sizes())
+
+    @classmethod
+    def _priors_at(cls, sizes: Sizes) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @classmethod
+    def _own_priors(cls, sizes: Sizes) -> dict[str, Any]:
+        return {name: cls._priors_at(sizes)[name] for name in cls._takes}
+
+    @classmethod
+    def _priors_for(cls, trials: "Trials") -> dict[str, Any]:
+        if not isinstance(trials.tasks.usual, Intertemporal):
+            return {}
+        table = trials.table
+        amounts = table[["sooner_amount", "later_amount"]].abs().max(axis=1)
+        sizes = Sizes(
+            float(amounts[amounts > 0].median()) if amounts.any() else 1.0,
+            float(table["later_delay"].median()),
+            float(table["later_delay"].max()),
+            bool(np.any(table["sooner_delay"] > 0)),
+        )
+        return cls._own_priors(sizes)
+
+    @classmethod
+    def _task_fault(cls, settings: "ModelSettings", task: Task) -> Fault | None:
+        if not isinstance(task, Intertemporal):
+            return "rule", "this rule is for the task `intertemporal`. Name another `rule`."
+        if settings.departs("repeat"):
+            return "repeat", "each question is an episode, so there is nothing to repeat. Use 0."
+        return None

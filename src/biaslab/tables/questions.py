@@ -1,0 +1,33 @@
+"""Checks the amounts and delays of delay choices."""
+
+import numpy as np
+import pandas as pd
+
+from biaslab.arrays import Bools
+from biaslab.errors import InputError, place
+
+COLUMNS = ("sooner_amount", "sooner_delay", "later_amount", "later_delay")
+
+
+def checked_questions(table: pd.DataFrame, asked: Bools) -> pd.DataFrame:
+    """The table with these columns as numbers. Rows that were not `asked` may hold anything."""
+    written = table if "sooner_delay" in table else table.assign(sooner_delay=0.0)
+    rows = written.assign(
+        **{name: pd.to_numeric(written[name], errors="coerce").astype(float) for name in COLUMNS}
+    )
+
+    def refuse(wrong: "pd.Series[bool]", problem: str) -> None:
+        for row in np.flatnonzero(wrong & asked):
+            raise InputError(f"{place(table, int(row))}: {problem.format(**rows.iloc[row])}")
+
+    for name in COLUMNS:
+        refuse(written[name].isna(), f"{name} is blank. Fill it in.")
+        refuse(~(rows[name].abs() < np.inf), f"{name} is not a number. Write it without a unit.")
+    for name in ("sooner_delay", "later_delay"):
+        refuse(rows[name] < 0, f"{name} is {{{name}:g}}. Use 0 for now, and no negative delay.")
+    refuse(
+        rows["later_delay"] <= rows["sooner_delay"],
+        "the later option is not later: its delay is {later_delay:g}, and the sooner one's "
+        "{sooner_delay:g}. Correct the row, or check that `columns` has them the right way round.",
+    )
+    return rows
