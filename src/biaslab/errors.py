@@ -19,16 +19,16 @@ def place(table: "pd.DataFrame", position: int) -> str:
     return f"{table['source'].iloc[position]}, line {table['line'].iloc[position]}"
 
 
-def listed(names: Iterable[object]) -> str:
+def listed(names: Iterable[object], most: int = _MOST_LISTED) -> str:
     """The first few names, quoted, on one line."""
     quoted = [repr(str(name)) for name in names]
-    rest = len(quoted) - _MOST_LISTED
-    return ", ".join(quoted[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+    rest = len(quoted) - most
+    return ", ".join(quoted[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def suggest(word: object, options: Iterable[object]) -> str:
+def suggest(word: object, options: Iterable[object], most: int = _MOST_LISTED) -> str:
     """The remedy for a name that is not among the options."""
     names = [str(option) for option in options]
     if close := get_close_matches(str(word), names, n=1):
         return f"Did you mean {close[0]!r}?"
-    return f"Use one of {listed(names)}." if names else "Remove it."
+    return f"Use one of {listed(names, most)}." if names else "Remove it."

@@ -38,7 +38,7 @@ class Model:
     limits: Mapping[str, tuple[float, float]] = {}
     labels: Mapping[str, str] = {}
     columns: Sequence[str] = ()
-    biases: Mapping[str, Mapping[str, float]] = {}
+    biases: Mapping[str, Mapping[str, Any]] = {}
     across_episodes: bool = False
     actions: Sequence[str]
     task: Task
@@ -71,6 +71,8 @@ class Model:
     """If so it has `utility` and `belief`, and no lapse explains what its belief rules out."""
     _whole: ClassVar[Sequence[str]] = ()
     """Parameters that count steps, and may be infinite."""
+    _optional: ClassVar[Sequence[str]] = ()
+    """Parameters that a model has only if it states a prior for them."""
 
     @classmethod
     def _in(cls, task: Task) -> Self:

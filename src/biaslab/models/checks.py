@@ -19,6 +19,7 @@ def find_fault(model: ModelSettings) -> Fault | None:
     """The first fault that the model has in any task."""
     priors = model.numeric_priors()
     own = [name for name in priors if name not in model.utility]
+    own += [name for name in model.model._optional if name not in own]
     structured = [] if model.plans else [k for k in ("utility", "belief") if getattr(model, k)]
     for name in (*model.stated(), *structured):
         if name in known_labels() or name in structured:

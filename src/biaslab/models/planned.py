@@ -34,8 +34,16 @@ def as_written(model: ModelSettings, task: Problem, p: Parameters) -> AgentBatch
         utility={name: p[name] for name in model.utility} or {"reward": 1.0},
         beliefs=list(model.belief.values) if model.belief else [None],
         belief=p.get(BELIEF, 0),
+        expected_beta=_expected_beta(p),
         **{name: p[name] for name in PARAMETER_RANGES},
     )
+
+
+def _expected_beta(p: Parameters) -> Floats | float:
+    if "naivety" in p:
+        return p["beta"] + p["naivety"] * (1 - p["beta"])
+    # A verdict sets `beta` to 1, which leaves no bias to expect.
+    return np.maximum(p["expected_beta"], p["beta"]) if "expected_beta" in p else np.nan
 
 
 def agents(

@@ -175,11 +175,15 @@ class ModelSettings(Priors):
     def numeric_priors(self) -> dict[str, Prior[float]]:
         """The prior of each utility weight and parameter but `belief`, with defaults filled in."""
         stated = self.stated()
-        return self.utility | {k: stated.get(k, p) for k, p in self._defaults.items()}
+        absent = {*self.model._optional} - stated.keys()
+        own = {k: stated.get(k, p) for k, p in self._defaults.items() if k not in absent}
+        return self.utility | own
 
     def departs(self, name: str) -> bool:
         """Whether the prior is other than the rule's default."""
         defaults = self._defaults
+        if name in self.model._optional:
+            return name in self.stated()
         return (
             name not in defaults
             or self.numeric_priors()[name].model_dump() != defaults[name].model_dump()

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from math import inf
 
 from biaslab.errors import InputError
-from biaslab.planning.checks import ANY_NUMBER, PARAMETER_RANGES, named_numbers, number_in, weights
+from biaslab.planning.checks import (
+    ANY_NUMBER,
+    PARAMETER_RANGES,
+    Range,
+    named_numbers,
+    number_in,
+    weights,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Agent:
         sophisticated: Whether it foresees its later selves' real choices.
         reward_bound: The longest delay at which a utility still counts.
         update_bound: The number of outcomes from which it expects to learn.
+        expected_beta: The `beta`, from its own to 1, that it expects its later selves to have and
+            to be sophisticated about. It takes the place of `sophisticated`.
     """
 
     utility: Mapping[str, float]
@@ -36,6 +45,7 @@ class Agent:
     sophisticated: bool = False
     reward_bound: float = inf
     update_bound: float = inf
+    expected_beta: float | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "utility", named_numbers(ANY_NUMBER, "utility", self.utility))
@@ -43,6 +53,12 @@ class Agent:
             object.__setattr__(self, "belief", weights("belief", self.belief))
         for name, allowed in PARAMETER_RANGES.items():
             number_in(allowed, name, getattr(self, name))
+        if self.expected_beta is not None:
+            low, high = sorted((self.beta, 1.0))
+            between = Range(low, high, False, f"a number from beta, {self.beta:g}, to 1")
+            number_in(between, "expected_beta", self.expected_beta)
+            if self.sophisticated:
+                raise InputError("expected_beta takes the place of sophisticated. Give only one.")
 
 
 def check_agent(agent: object) -> None:

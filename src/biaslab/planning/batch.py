@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, nan
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +28,7 @@ class AgentBatch:
     sophisticated: Floats  # 0 or 1
     reward_bound: Floats
     update_bound: Floats
+    expected_beta: Floats  # that of the later selves whom it foresees; else its own
 
     def __len__(self) -> int:
         return len(self.alpha)
@@ -38,6 +39,7 @@ class AgentBatch:
             tuple(weights[agents] for weights in self.utility),
             self.beliefs,
             self.belief[agents],
+            expected_beta=self.expected_beta[agents],
             **{name: getattr(self, name)[agents] for name in PARAMETER_RANGES},
         )
 
@@ -53,10 +55,14 @@ def agent_batch(
     sophisticated: ArrayLike = False,
     reward_bound: ArrayLike = inf,
     update_bound: ArrayLike = inf,
+    expected_beta: ArrayLike = nan,
     beliefs: Sequence[Mapping[str, float] | None] = (None,),
     belief: ArrayLike = 0,
 ) -> AgentBatch:
-    """Agents from a number or a vector per parameter. `belief` indexes `beliefs`."""
+    """Agents from a number or a vector per parameter. `belief` indexes `beliefs`.
+
+    An `expected_beta` other than NaN makes an agent foresee later selves who have that `beta`.
+    """
     _check_features(task, utility)
     weights = [numbers_in(ANY_NUMBER, f"utility[{f!r}]", utility.get(f, 0)) for f in task.features]
     given = (alpha, discount, beta, delta, sophisticated, reward_bound, update_bound)
@@ -64,6 +70,9 @@ def agent_batch(
         name: numbers_in(allowed, name, values)
         for (name, allowed), values in zip(PARAMETER_RANGES.items(), given, strict=True)
     }
+    is_plain = np.isnan(expected_beta)
+    parameters["expected_beta"] = np.where(is_plain, parameters["beta"], expected_beta)
+    parameters["sophisticated"] = np.where(is_plain, parameters["sophisticated"], 1.0)
     chances = [
         world_chances(task.worlds, task.belief if each is None else each, "belief")
         for each in beliefs
@@ -87,6 +96,7 @@ def batch_of(task: Problem, agents: Sequence[Agent]) -> AgentBatch:
         utility={f: [agent.utility.get(f, 0.0) for agent in agents] for f in features},
         beliefs=[agent.belief for agent in agents],
         belief=np.arange(len(agents)),
+        expected_beta=np.array([agent.expected_beta for agent in agents], dtype=np.float64),
         **{name: [getattr(agent, name) for agent in agents] for name in PARAMETER_RANGES},
     )
 

@@ -1,14 +1,14 @@
 """What an agent now expects to do, which a naive one may not carry out."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from biaslab.arrays import Floats
 from biaslab.planning.agent import Agent
-from biaslab.planning.batch import AgentBatch, batch_of
+from biaslab.planning.batch import batch_of
 from biaslab.planning.graph import BeliefGraph
 from biaslab.planning.plan import Plan
 from biaslab.planning.problem import Problem
@@ -50,30 +50,26 @@ def imagine(
     now, _ = situation_after(task, batch, history, merge_symmetric=False)
     graph, steps_left = now.graph, int(now.steps_left[0])
     look_ahead = int(min(steps_left, agent.reward_bound + 1))
-    sight = int(min(look_ahead - 1, np.inf if agent.sophisticated else agent.update_bound))
+    foresees = bool(batch.sophisticated[0])
+    sight = int(min(look_ahead - 1, np.inf if foresees else agent.update_bound))
     node = graph.believing(now.nodes, batch.beliefs[0])
     layers = reachable(graph, node, look_ahead, size_limit, sight=sight)
 
     nodes, delay = nodes_and_steps(layers)
-    if agent.sophisticated:
+    if foresees:
         cells = Cells(nodes, steps_left - delay, steps_left - delay - 1, np.zeros_like(delay))
     else:
         cells = Cells(nodes, look_ahead - delay, np.maximum(sight - delay, 0), delay)
-    bound = int(min(agent.reward_bound, steps_left)) if agent.sophisticated else None
-    policy = _policy(graph, cells, Outlook(steps_left, bound), batch, size_limit)
+    bound = int(min(agent.reward_bound, steps_left)) if foresees else None
+    plan = Plan(unroll(graph, cells, Outlook(steps_left, bound), size_limit))
+    options = ranges(plan.first_rows, graph.menu_sizes(cells.node))
+    selves = batch, replace(batch, beta=batch.expected_beta)
+    own, expected = (np.exp(next(plan.solve(each))[1][options, 0]) for each in selves)
+    policy = np.where(delay.repeat(graph.menu_sizes(cells.node)) == 0, own, expected)
     policies = np.split(policy, np.cumsum([len(layer.ahead.actions) for layer in layers])[:-1])
     return Intention(
         _chances(task, graph, layers, policies), _likeliest_path(task, graph, layers, policies)
     )
-
-
-def _policy(
-    graph: BeliefGraph, cells: Cells, outlook: Outlook, agent: AgentBatch, size_limit: int
-) -> Floats:
-    plan = Plan(unroll(graph, cells, outlook, size_limit))
-    _, logs = next(plan.solve(agent))
-    chances: Floats = np.exp(logs[ranges(plan.first_rows, graph.menu_sizes(cells.node)), 0])
-    return chances
 
 
 def _chances(

@@ -49,7 +49,7 @@ def with_best_bounds(
         return agents
     payers = agents.take(paying)
     traits = [payers.belief, payers.alpha, payers.discount, payers.beta, payers.delta]
-    traits += [payers.sophisticated, payers.update_bound, *payers.utility]
+    traits += [payers.sophisticated, payers.update_bound, payers.expected_beta, *payers.utility]
     _, first, kind = np.unique(traits, axis=1, return_index=True, return_inverse=True)
     utilities = utility_by_bound(task, payers.take(first), size_limit)
     bounds = agents.reward_bound.copy()

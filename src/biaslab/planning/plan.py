@@ -91,9 +91,10 @@ class Plan:
             if space.shape[1] != some.stop - start:
                 space = np.empty((self._space_rows, some.stop - start))
                 result = np.full((self._result_rows, some.stop - start), -np.inf)
-            _discounted_weights(agents.take(some), out=space[: self._weight_rows])
+            _discounted_weights(these := agents.take(some), out=space[: self._weight_rows])
             for step in self._steps:
                 _run(step, space)
+            _weigh_by_real_beta(these, later=space[len(these.utility) :])
             for block in self._outputs:
                 softmax.log_probabilities(block.scores(space), out=block.options_in(result))
             yield some, result
@@ -158,10 +159,16 @@ def _discounted_weights(agents: AgentBatch, out: Floats) -> None:
     factors = np.arange(len(by_delay))[:, None] * agents.discount
     factors += 1.0
     np.divide(agents.alpha, factors, out=factors)
-    factors[1:] *= agents.beta
+    factors[1:] *= agents.expected_beta
     if (agents.delta != 1).any():
         factors[1:] *= np.cumprod(np.broadcast_to(agents.delta, factors[1:].shape), axis=0)
     np.multiply(factors[:, None, :], np.array(agents.utility), out=by_delay)
+
+
+def _weigh_by_real_beta(agents: AgentBatch, later: Floats) -> None:
+    """Once later selves' choices are settled, all that follows the present is linear in beta."""
+    if (errs := agents.expected_beta != agents.beta).any():
+        later *= np.divide(agents.beta, agents.expected_beta, out=np.ones(len(agents)), where=errs)
 
 
 def _run(step: _Step, space: Floats) -> None:

@@ -71,6 +71,8 @@ def _passes(agents: AgentBatch, members: Ints, bounds: Ints) -> Iterator[tuple[I
         yield members, np.arange(len(members))
         return
     columns = (agents.alpha, agents.discount, agents.beta, agents.delta, *agents.utility)
+    if (agents.expected_beta != agents.beta).any():
+        columns += (agents.expected_beta,)
     tastes = np.array([column[members] for column in columns])
     order = np.lexsort(tastes)
     solution = np.append(0, np.cumsum(np.diff(tastes[:, order]).any(axis=0)))

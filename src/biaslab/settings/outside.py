@@ -64,7 +64,7 @@ class ClassRef(Settings):
                 hint = suggest(self.name, classes) if classes else "Define it there."
                 raise InputError(f"{self.path} has no class {self.name!r}. {hint}")
         elif not found and (found := built_in.get(self.name)) is None:
-            hint = suggest(self.name, built_in)
+            hint = suggest(self.name, built_in, most=len(built_in))
             raise InputError(
                 f'{self.name!r} is not built in. {hint} For your own, write "file.py:Class".'
             )

@@ -9,14 +9,15 @@ from pydantic import Field
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError, listed, place
-from biaslab.planning.checks import NOT_NEGATIVE, Range, numbers_in, whole_number
+from biaslab.planning.checks import NOT_NEGATIVE, Range, numbers_in
 from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Expansion, Fault, Next, dead_end
 from biaslab.planning.problem import Problem
 from biaslab.planning.ragged import Numbering
 from biaslab.planning.walk import StepError, codes_of
-from biaslab.settings.base import Count, Positive
-from biaslab.tasks.common.base import Events, Followed, Played, Task, TaskOf, Values
-from biaslab.tasks.common.settings import Horizon, TaskSettings
+from biaslab.settings.base import Positive
+from biaslab.tasks.common.bandit import BAYESIANS, Arms, Bandit, arm_names
+from biaslab.tasks.common.base import Events, Followed, Played, TaskOf, Values
+from biaslab.tasks.common.settings import RULES_OF_THUMB, Horizon, TaskSettings, with_habits
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,7 @@ _POSITIVE = Range(1e-300, NOT_NEGATIVE.high, False, "a finite number above 0")
 
 
 @dataclass(frozen=True, eq=False)
-class BernoulliBandit(Problem, Task):
+class BernoulliBandit(Problem, Bandit):
     """The task that `bernoulli_bandit` builds. `prior` holds each arm's (a, b)."""
 
     prior: tuple[tuple[float, float], ...]
@@ -43,6 +44,16 @@ class BernoulliBandit(Problem, Task):
     def respond(self, trial: Values, world: Values, rng: Any) -> Values:
         chance = world["chance"][np.arange(rng.count), trial["action"].codes]
         return {"reward": (rng.random() < chance).astype(np.int64)}
+
+    def _belief(self, arm: str) -> tuple[float, float]:
+        a, b = self.prior[self.actions.index(arm)]
+        return a / (a + b), a * b / (a + b) ** 2 / (a + b + 1)
+
+    def _gain(self, mean: Any, variance: Any) -> Any:
+        return variance / (mean * (1 - mean))
+
+    def _variance_after(self, mean: Any, variance: Any, gain: Any) -> Any:
+        return np.where(gain > 0, mean * (1 - mean) * gain / (1 + gain), variance)
 
     def _with_length(self, length: int) -> Self:
         return self.with_horizon(length)
@@ -108,12 +119,11 @@ class BernoulliBanditSettings(TaskSettings):
     """Each arm paid 1 or 0, with a chance that people had to learn."""
 
     extras = frozenset({"bounds"})
+    standard_models = with_habits(**RULES_OF_THUMB, **BAYESIANS)
 
     name: Literal["bernoulli_bandit"] = Field(description="The built-in task.")
     horizon: Horizon = None
-    arms: Count | tuple[str, ...] = Field(
-        default=2, description="The arms' names, or their number to name them arm0, arm1, ..."
-    )
+    arms: Arms = 2
     prior: tuple[Positive, Positive] | tuple[tuple[Positive, Positive], ...] = Field(
         default=(1.0, 1.0), description="`[a, b]` of the Beta prior on every arm, or one per arm."
     )
@@ -134,7 +144,7 @@ def bernoulli_bandit(
         arms: The arms' names, or their number, which names them `arm0`, `arm1` and so on.
         prior: The (a, b) of a Beta prior on each arm's chance, or one such pair per arm.
     """
-    names = _arm_names(arms)
+    names = arm_names(arms)
     pairs = np.array(prior, dtype=object)
     if pairs.shape not in ((2,), (len(names), 2)):
         raise InputError(f"prior is {prior!r}. Give one pair (a, b), or {len(names)} pairs.")
@@ -148,15 +158,6 @@ def bernoulli_bandit(
         outcomes=("0", "1"),
         prior=tuple((a, b) for a, b in shapes.tolist()),
     )
-
-
-def _arm_names(arms: int | Sequence[str]) -> tuple[str, ...]:
-    if not isinstance(arms, Sequence):
-        return tuple(f"arm{number}" for number in range(whole_number("arms", arms, least=2)))
-    names = tuple(map(str, arms))
-    if isinstance(arms, str) or len(set(names)) < max(len(names), 2):
-        raise InputError(f"arms is {arms!r}. Give a number, or two or more different names.")
-    return names
 
 
 class CountGraph(BeliefGraph):

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from biaslab.errors import InputError, suggest
-from biaslab.tasks.common.settings import Horizon, TaskSettings
+from biaslab.tasks.common.settings import Horizon, Models, TaskSettings, planners, with_habits
 from biaslab.tasks.common.transitions import Move, fields_of_moves
 from biaslab.tasks.table import TableTask
 
@@ -196,3 +196,9 @@ class GridworldSettings(TaskSettings):
 
     def build(self) -> Gridworld:
         return gridworld(self.map, self.restaurants, self.horizon or 1, self.may_be_closed)
+
+    @property
+    def standard_models(self) -> Models:  # type: ignore[override]
+        courses = {name: {"normal": [1, 1]} for name in self.build().features}
+        both = planners(utility={**courses, "time_cost": -0.1}, alpha=10)
+        return with_habits(random={"rule": "random"}, **both)

@@ -10,7 +10,7 @@ from pydantic import Field
 from biaslab.errors import InputError
 from biaslab.planning.checks import weights
 from biaslab.settings.base import NonNegative
-from biaslab.tasks.common.settings import Horizon, TaskSettings
+from biaslab.tasks.common.settings import Horizon, Models, TaskSettings, planners, with_habits
 from biaslab.tasks.common.transitions import Move, fields_of_moves
 from biaslab.tasks.table import TableTask
 
@@ -71,3 +71,11 @@ class PrizeBanditSettings(TaskSettings):
 
     def build(self) -> TableTask:
         return prize_bandit(self.horizon or 1, self.arms)
+
+    @property
+    def standard_models(self) -> Models:  # type: ignore[override]
+        features = self.build().features
+        utility = {name: {"log_normal": [1.5, 1]} if at else 1 for at, name in enumerate(features)}
+        both = planners(utility=utility)
+        myopic = {**both["impatient"], "reward_bound": 1}
+        return with_habits(random={"rule": "random"}, **both, myopic=myopic)

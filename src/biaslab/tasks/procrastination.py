@@ -14,7 +14,7 @@ from biaslab.planning.ragged import owners, ranges, runs
 from biaslab.planning.walk import StepError
 from biaslab.settings.base import NOT_YES_NO
 from biaslab.tasks.common.base import Events, Followed, Played, TaskOf, Values
-from biaslab.tasks.common.settings import TaskSettings
+from biaslab.tasks.common.settings import Models, TaskSettings, planners, with_habits
 from biaslab.tasks.common.transitions import Move, TableFields, fields_of_moves
 from biaslab.tasks.table import TableTask
 
@@ -178,3 +178,13 @@ class ProcrastinationSettings(TaskSettings):
 
     def build(self) -> Procrastination:
         return procrastination(self.deadline or 0, self.late_days)
+
+    @property
+    def standard_models(self) -> Models:  # type: ignore[override]
+        utility = {
+            "work_cost": -1,
+            "reward": {"log_normal": [3, 1]},
+            "wait_cost": {"normal": [0, 0.1]},
+            **({"late_cost": {"normal": [-0.3, 0.3]}} if self.late_days else {}),
+        }
+        return with_habits(constant_chance={"rule": "constant_chance"}, **planners(utility=utility))

@@ -1,23 +1,24 @@
 """A task with finitely many worlds and states, given as a table of transitions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from pydantic import Field
 
-from biaslab.arrays import Bools, Ints
+from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError, suggest
 from biaslab.planning.graph import NOT_GIVEN, BeliefGraph, Fault
 from biaslab.planning.problem import Problem, world_chances
 from biaslab.planning.ragged import ranges, runs
 from biaslab.planning.table_graph import TableGraph, Transitions
 from biaslab.planning.walk import Walker, check_horizons
+from biaslab.settings.base import Finite
 from biaslab.settings.files import TableFile
 from biaslab.tasks.common.base import Followed, Task, Values
-from biaslab.tasks.common.settings import Horizon, TaskSettings
-from biaslab.tasks.common.trial import Coded
+from biaslab.tasks.common.settings import Horizon, Models, TaskSettings, planners, with_habits
+from biaslab.tasks.common.trial import NO_LABEL, Coded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,8 @@ class TableTask(Problem, Task):
 
     start: str
     _transitions: Transitions = field(repr=False)
+    _rewards: Floats | None = field(default=None, repr=False, kw_only=True)
+    """What each row pays a learner."""
 
     @property
     def states(self) -> Sequence[str]:  # type: ignore[override]
@@ -48,11 +51,34 @@ class TableTask(Problem, Task):
         )
         # The first of independent exponential clocks to ring is a draw by their rates.
         order = np.lexsort((rng.exponential(size=len(rows)) / table.probability[rows], episode))
-        return {
-            "next_state": Coded(
-                table.next_state[rows[order[runs(episode)[0]]]], self.states, "state"
-            )
-        }
+        drawn = rows[order[runs(episode)[0]]]
+        paid = {} if self._rewards is None else {"reward": self._rewards[drawn]}
+        return {"next_state": Coded(table.next_state[drawn], self.states, "state"), **paid}
+
+    def _paying(self, weights: Mapping[str, float]) -> Self:
+        for name in weights.keys() - set(self.features):
+            hint = suggest(name, self.features)
+            raise InputError(f"task.reward.{name}: the table has no such feature. {hint}")
+        worth = np.array([weights.get(name, 0.0) for name in self.features])
+        return replace(self, _rewards=worth @ self._transitions.features)
+
+    def _paid(self, coded: Mapping[str, Coded]) -> Floats | None:
+        """Unknown where the rows that fit an action pay different rewards."""
+        if self._rewards is None:
+            return None
+        state, after = (coded[name].among(self.states) for name in ("state", "next_state"))
+        action = coded["action"].codes
+        least, most = np.full(len(state), np.inf), np.full(len(state), -np.inf)
+        for world in range(len(self.worlds)):
+            rows, at = self._transitions.rows_of(state, np.full(len(state), world), action)
+            fits = (after[at] == NO_LABEL) | (after[at] == self._transitions.next_state[rows])
+            np.minimum.at(least, at[fits], self._rewards[rows[fits]])
+            np.maximum.at(most, at[fits], self._rewards[rows[fits]])
+        return np.where(least == most, least, np.nan)
+
+    def _actions_by_state(self) -> dict[str, list[str]]:
+        menus = (np.array(self.actions)[slots >= 0].tolist() for slots in self._transitions.slots)
+        return {state: menu for state, menu in zip(self.states, menus, strict=True) if menu}
 
     def _graph(self, merge_symmetric: bool) -> BeliefGraph:
         return TableGraph(self._transitions)
@@ -143,11 +169,25 @@ class TableSettings(TaskSettings):
     )
     start: str = Field(description="The state in which every episode starts.")
     horizon: Horizon = None
+    reward: dict[str, Finite] = Field(
+        default={},
+        description="What a row pays a learner, as a weight per feature. Default: any `reward`.",
+    )
 
     def build(self) -> Task:
         from biaslab.tables.task import read_task  # The Snakefile must not wait for pandas.
 
-        return read_task(self.table, start=self.start, horizon=self.horizon or 1)
+        task = read_task(self.table, start=self.start, horizon=self.horizon or 1)
+        weights = self.reward or {name: 1.0 for name in task.features if name == "reward"}
+        return task._paying(weights) if weights else task
+
+    @property
+    def standard_models(self) -> Models:  # type: ignore[override]
+        return with_habits(
+            random={"rule": "random"},
+            **planners(utility=self.reward or {"reward": 1}),
+            q_learning={"rule": "q_learning"},
+        )
 
     @property
     def title(self) -> str:

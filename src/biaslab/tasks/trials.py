@@ -7,7 +7,7 @@ from pydantic import Field
 
 from biaslab.errors import InputError
 from biaslab.tasks.common.base import Task, TaskOf
-from biaslab.tasks.common.settings import TaskSettings
+from biaslab.tasks.common.settings import RULES_OF_THUMB, TaskSettings, with_habits
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +35,8 @@ class AnyTrials(Task):
 
 class TrialsSettings(TaskSettings):
     """Each row was a trial, with every action on offer."""
+
+    standard_models = with_habits(**RULES_OF_THUMB)
 
     name: Literal["trials"] = Field(description="The built-in task.")
     actions: tuple[str, ...] = Field(

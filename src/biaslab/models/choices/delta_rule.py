@@ -1,7 +1,14 @@
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 
 from biaslab.models.base import Model
+from biaslab.models.rewards import alpha_for_rewards, known_rewards
+from biaslab.planning.problem import Problem
 from biaslab.tasks.common.base import Values
+
+if TYPE_CHECKING:
+    from biaslab.tasks.common.observed import Trials
 
 
 class DeltaRule(Model):
@@ -10,17 +17,20 @@ class DeltaRule(Model):
     """
 
     _title = "delta-rule learner"
+    _optional = ("loss_rate",)
 
     columns = ["reward"]
     priors = {
         "alpha": {"log_normal": [3, 1.5]},
         "learning_rate": {"logit_normal": [0.3, 1.5]},
+        "loss_rate": {"same_as": "learning_rate"},
         "initial_value": 0.5,
     }
-    limits = {"alpha": (0, np.inf), "learning_rate": (0, 1)}
+    limits = {"alpha": (0, np.inf), "learning_rate": (0, 1), "loss_rate": (0, 1)}
     labels = {
         "alpha": "Precision α (per unit of utility)",
         "learning_rate": "Learning rate",
+        "loss_rate": "Learning rate after a disappointment",
         "initial_value": "Initial value (reward)",
     }
 
@@ -31,8 +41,18 @@ class DeltaRule(Model):
         return {action: p["alpha"] * memory[action] for action in self.actions}
 
     def update(self, p: Values, trial: Values, memory: Values) -> Values:
-        return {
-            action: value
-            + (trial["action"] == action) * p["learning_rate"] * (trial["reward"] - value)
-            for action, value in memory.items()
-        }
+        after = {}
+        for action, value in memory.items():
+            surprise, rate = trial["reward"] - value, p["learning_rate"]
+            if "loss_rate" in p:
+                rate = np.where(surprise < 0, p["loss_rate"], rate)
+            after[action] = value + (trial["action"] == action) * rate * surprise
+        return after
+
+    @classmethod
+    def _priors_for(cls, trials: "Trials") -> dict[str, Any]:
+        priors, task = alpha_for_rewards(trials), trials.tasks.usual
+        if not priors or isinstance(task, Problem):
+            return priors
+        usual = getattr(task, "prior_mean", float(f"{known_rewards(trials).mean():.4g}"))
+        return priors | {"initial_value": usual}

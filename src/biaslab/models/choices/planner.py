@@ -28,6 +28,7 @@ class Planner(Model):
     _engine = "biaslab.models.planned"
     _plans = True
     _whole = ("reward_bound", "update_bound")
+    _optional = ("expected_beta", "naivety")
 
     priors = {
         "alpha": {"log_normal": [3, 1.5]},
@@ -35,13 +36,15 @@ class Planner(Model):
         "beta": 1,
         "delta": 1,
         "sophisticated": 0,
+        "expected_beta": {"same_as": "beta"},
+        "naivety": 0,
         "planning_cost": 0,
         "reward_bound": inf,
         "update_bound": inf,
     }
     limits = {
         **dict.fromkeys(("alpha", "discount", "planning_cost", "reward_bound"), (0, inf)),
-        **dict.fromkeys(("beta", "delta", "sophisticated"), (0, 1)),
+        **dict.fromkeys(("beta", "delta", "sophisticated", *_optional), (0, 1)),
         "update_bound": (1, inf),
     }
     labels = {
@@ -50,6 +53,8 @@ class Planner(Model):
         "beta": "Present bias β",
         "delta": "Discount factor δ (per step)",
         "sophisticated": "P(sophisticated)",
+        "expected_beta": "Expected present bias",
+        "naivety": "Naivety (0 foresees β, 1 expects none)",
         "planning_cost": "Planning cost (utility per step)",
         "reward_bound": "Reward bound (steps)",
         "update_bound": "Update bound (steps)",
@@ -70,6 +75,7 @@ class Planner(Model):
         """
         last = trials.horizon - 1
         learns = any(belief_graph(plannable(stage.task)).learns for stage in trials.stages)
+        learns &= p.keys().isdisjoint(cls._optional)
         return super()._biased(p, trials) | {
             "reward_myopia": (p["reward_bound"] < last) | (p["planning_cost"] > 0),
             "update_myopia": learns & (p["sophisticated"] == 0) & (p["update_bound"] < last),
@@ -82,6 +88,20 @@ class Planner(Model):
                 "an agent with this cost chooses its own `reward_bound`. Keep one of the two, or "
                 "switch a shared one off with `planning_cost: 0` or `reward_bound: .inf`."
             )
+        given = [name for name in ("sophisticated", *cls._optional) if settings.departs(name)]
+        if len(given) > 1:
+            return given[1], f"this and `{given[0]}` both say what the agent foresees. Keep one."
+        if given == ["expected_beta"] and settings.leader(given[0]) != settings.leader("beta"):
+            beta, expected = (
+                prior.values or prior.reach
+                for name in ("beta", "expected_beta")
+                for prior in [settings.numeric_priors()[settings.leader(name)]]
+            )
+            if min(expected) < max(beta):
+                return "expected_beta", (
+                    "this prior reaches below `beta`. Keep it above all of that, or give `naivety` "
+                    "instead: the share of the way from `beta` to 1, such as {uniform: [0, 1]}."
+                )
         return None
 
     @classmethod
@@ -98,6 +118,8 @@ class Planner(Model):
                 hint = suggest(feature, task.features)
                 if feature == "late_cost" and "work_cost" in task.features:
                     hint = "Give the task `late_days`, or remove this."
+                if feature == "reward":
+                    hint += " For a table's standard models, say what pays in `task.reward`."
                 return f"utility.{feature}", f"the task has no such feature. {hint}"
             if feature.removeprefix("belief_") in set(task.worlds) - {feature}:
                 return f"utility.{feature}", "this names the belief in a world. Rename the feature."

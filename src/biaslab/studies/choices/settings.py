@@ -22,7 +22,7 @@ from biaslab.settings.priors import Several
 from biaslab.studies.choices.group.settings import Effects, Grouping
 from biaslab.studies.choices.simulated_settings import ChoiceSource, Simulation
 from biaslab.tasks.common.catalog import AnyTask
-from biaslab.tasks.common.settings import known_tasks
+from biaslab.tasks.common.settings import Models, known_tasks
 
 Variation = Mapping[str, int]
 """One value of each task setting in `vary`."""
@@ -74,7 +74,7 @@ class ChoiceTasks(Settings):
             and task.standard_models
             and not is_one_planner
         ):
-            block = {**block, "models": dict(task.standard_models)}
+            block = {**block, "models": _yielding(task.standard_models, block.get("priors"))}
         for keys in (("models",), ("choices", "simulate")):
             block = _with_rule(block, keys, task.default_rule)
         return block
@@ -103,6 +103,15 @@ class ChoiceTasks(Settings):
             inner = re.fullmatch(r"([\w.]+): (.*)", str(error), re.DOTALL)
             where, message = (f"{key}.{inner[1]}", inner[2]) if inner else (key, str(error))
             raise fault_at(where, message) from None
+
+
+def _yielding(models: Models, shared: object) -> dict[str, dict[str, object]]:
+    """Shared priors replace a standard model's own, but not the fixed values that define it."""
+    names = shared if isinstance(shared, dict) else {}
+    return {
+        name: {k: v for k, v in model.items() if not (k in names and isinstance(v, dict))}
+        for name, model in models.items()
+    }
 
 
 def _with_rule(block: object, keys: tuple[str, ...], rule: str) -> object:

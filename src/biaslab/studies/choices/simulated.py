@@ -64,10 +64,13 @@ class Cast:
             self.points.model, task, self.points.columns(self.chosen[[number]]), size_limit
         )
         values = {name: float(getattr(one, name)[0]) for name in PARAMETER_RANGES}
+        expected, foresees = float(one.expected_beta[0]), bool(values.pop("sophisticated"))
+        errs = expected != values["beta"]
         return Agent(
             dict(zip(task.features, np.ravel(one.utility).tolist(), strict=True)),
             belief=dict(zip(task.worlds, one.beliefs[one.belief[0]].tolist(), strict=True)) or None,
-            sophisticated=bool(values.pop("sophisticated")),
+            sophisticated=foresees and not errs,
+            expected_beta=expected if errs else None,
             **values,
         )
 

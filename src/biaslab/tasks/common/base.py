@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from biaslab.arrays import Bools, Ints
+from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
 from biaslab.planning.walk import StepError, check_horizons, codes_of
 from biaslab.settings.outside import CodeFault, blamed
@@ -105,10 +105,10 @@ class Task:
         action = codes_of(rows["action"].to_numpy(str), tuple(self.actions), "an action")
         check_horizons(step, self._horizons(rows))
         columns = self._states_of(rows) if self.states else {}
-        shown: dict[str, Column] = {name: rows[name].to_numpy() for name in self.columns} | {
-            "step": step
-        }
-        shown |= {"state": columns["state"]} if columns else {}
+        shown: dict[str, Column] = {name: rows[name].to_numpy() for name in self.columns}
+        shown["step"] = step
+        if columns:
+            shown["state"] = columns["state"]
         menu = self._menu(Trial(shown, shown.__getitem__), len(rows))
         for row in np.flatnonzero(~menu[np.arange(len(rows)), action]):
             problem = f"the action {self.actions[action[row]]!r} is not on offer here."
@@ -150,6 +150,14 @@ class Task:
     def _out_of_reach(self, horizon: int) -> set[str]:
         """The features that no episode of this length can meet."""
         return set()
+
+    def _actions_by_state(self) -> dict[str, list[str]]:
+        """For the states that may offer any."""
+        return {state: list(self.actions) for state in self.states}
+
+    def _paid(self, coded: Mapping[str, Coded]) -> Floats | None:
+        """The rewards of followed rows whose file has none, if the task knows them."""
+        return None
 
     def _first_state(self) -> int:
         return 0

@@ -142,6 +142,8 @@ def follow(
         table = table[~is_missed].reset_index(drop=True)
     stages = list(_stages(table, tasks))
     menu, coded = _followed(table, stages, _label_hint(actions))
+    if "reward" not in table:
+        table = _with_rewards(table, stages, coded)
     person, people = pd.factorize(table["participant"])
     horizons = table["horizon"] if "horizon" in table else [s.task.horizon for s in stages]
     return Trials(
@@ -253,6 +255,18 @@ def _followed(table: pd.DataFrame, stages: Sequence[Stage], label_hint: str) -> 
         row, problem = min(faults)
         raise _fault(table, row, problem + label_hint * (table["action"].iloc[row] not in actions))
     return Followed(menu, coded)
+
+
+def _with_rewards(
+    table: pd.DataFrame, stages: Sequence[Stage], coded: Mapping[str, Coded]
+) -> pd.DataFrame:
+    rewards = np.empty(len(table))
+    for stage in stages:
+        own = {name: column[stage.rows] for name, column in coded.items()}
+        if (paid := stage.task._paid(own)) is None:
+            return table
+        rewards[stage.rows] = paid
+    return table.assign(reward=rewards)
 
 
 def _check_states(rows: pd.DataFrame, states: Coded | None) -> None:

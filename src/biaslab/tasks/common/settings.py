@@ -12,6 +12,17 @@ Horizon = Annotated[
     Count | None,
     Field(description="The number of actions in an episode. The choices' own column overrides it."),
 ]
+Models = Mapping[str, Mapping[str, object]]
+_HABITS = {"repeat": {"normal": [0, 1.5]}, "lapse": {"logit_normal": [0.02, 1.5]}}
+RULES_OF_THUMB: Models = {
+    "random": {"rule": "random"},
+    "win_stay_lose_shift": {
+        "rule": "win_stay_lose_shift",
+        "win_stay": {"uniform": [0, 1]},
+        "lose_shift": {"uniform": [0, 1]},
+    },
+    "delta_rule": {"rule": "delta_rule"},
+}
 
 
 class TaskSettings(Settings):
@@ -23,7 +34,7 @@ class TaskSettings(Settings):
     optional_columns: ClassVar[tuple[str, ...]] = ()
     """Those of the task's `columns` that a file may leave out."""
     default_rule: ClassVar[str] = "planner"
-    standard_models: ClassVar[Mapping[str, Mapping[str, object]]] = {}
+    standard_models: ClassVar[Models] = {}
     """The `models` of a study that names none."""
     extras: ClassVar[frozenset[str]] = frozenset()
     """Findings that only some tasks have."""
@@ -50,6 +61,18 @@ class TaskSettings(Settings):
         if not self.reads_a_file:
             self.build()
         return self
+
+
+def with_habits(**models: Mapping[str, object]) -> Models:
+    """Standard models, of which none wins by a habit that the others lack."""
+    return {name: {**model, **_HABITS} for name, model in models.items()}
+
+
+def planners(**shared: object) -> Models:
+    """The two sides of a question of present bias. Impatience is a preference, so both have it."""
+    impatient = {"rule": "planner", "delta": {"logit_normal": [0.95, 1.5]}, **shared}
+    biased = {"beta": {"uniform": [0, 1]}, "sophisticated": [False, True]}
+    return {"impatient": impatient, "present_biased": impatient | biased}
 
 
 def first_paragraph(cls: type) -> str:

@@ -31,6 +31,11 @@ class Coded:
         codes = np.array([known._code(label) for label in distinct.tolist()], dtype=np.int64)
         return cls(codes[position].reshape(np.shape(labels)), names, kind)
 
+    def among(self, names: Sequence[str]) -> Ints:
+        """The codes by another list of names, in which a missing one has no label."""
+        place = {name: at for at, name in enumerate(names)}
+        return np.array([place.get(name, NO_LABEL) for name in (*self.names, "")])[self.codes]
+
     def __getitem__(self, index: Any) -> "Coded":
         return Coded(self.codes[index], self.names, self.kind)
 

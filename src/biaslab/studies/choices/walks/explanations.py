@@ -67,8 +67,10 @@ def _favourites(hypotheses: Points, task: Gridworld) -> list[str]:
 def _biases(hypotheses: Points, trials: Trials) -> list[str]:
     column, biases = hypotheses.column, hypotheses.biases(trials)
     discounts, foresees = biases["present_bias"], column("sophisticated")
+    is_partial = any(map(hypotheses.model.stated().get, ("expected_beta", "naivety")))
     has: dict[str, Bools] = {
-        "naive": discounts & (foresees == 0),
+        "naive": discounts & (foresees == 0) & (not is_partial),
+        "partly naive": discounts & is_partial,
         "sophisticated": discounts & (foresees > 0),
         "myopic": biases["reward_myopia"] | biases["update_myopia"],
     }

@@ -5,7 +5,7 @@ import pandas as pd
 from biaslab.report.prose import Section, joined, number, table, text
 from biaslab.studies.choices.walks.explanations import NO_BIAS
 
-_BIASES = ("naive", "sophisticated", "myopic", "false belief")
+_BIASES = ("naive", "partly naive", "sophisticated", "myopic", "false belief")
 
 
 def paths_section(paths: pd.DataFrame) -> Section:

@@ -1,0 +1,63 @@
+from collections.abc import Mapping
+from math import inf
+from typing import TYPE_CHECKING, Any
+
+from biaslab.arrays import Bools, Floats
+from biaslab.models.beliefs import Believer, spread_of_arms
+from biaslab.tasks.common.base import Values
+
+if TYPE_CHECKING:
+    from biaslab.tasks.common.observed import Trials
+
+
+class Bayesian(Believer):
+    """Learns each arm's mean by Bayes' rule, and chooses by a softmax of that mean plus a bonus for
+    each SD of doubt about it. With no bonus it is greedy: it sees no use in learning.
+    """
+
+    _title = "Bayesian learner"
+    _optional = ("optimism",)
+
+    priors = {
+        "alpha": {"log_normal": [3, 1.5]},
+        "bonus": {"log_normal": [0.5, 0.75]},
+        "optimism": 0,
+    }
+    limits = {"alpha": (0, inf), "bonus": (0, inf)}
+    labels = {
+        "alpha": "Precision α (per unit of utility)",
+        "bonus": "Bonus (per SD of doubt)",
+        "optimism": "Optimism (SDs of the arms' means)",
+    }
+    # This bias is the one value, and its absence the whole prior.
+    biases = {"reward_myopia": {"bonus": priors["bonus"]}}
+
+    def start(self, p: Values) -> Values:
+        """Optimism fades as the prior does, so keeping the prior's share keeps `p` out of it."""
+        shares = {f"prior {arm}": 1.0 for arm in self.actions if "optimism" in p}
+        return {**super().start(p), **shares}
+
+    def preferences(self, p: Values, trial: Values, memory: Values) -> Values:
+        values = {}
+        for arm, mean, sd in zip(self.actions, *self._means_and_sds(memory), strict=True):
+            if "optimism" in p:
+                unit = self.task._belief(arm)[1] ** 0.5
+                mean = mean + p["optimism"] * (unit * memory[f"prior {arm}"])
+            values[arm] = p["alpha"] * (mean + p["bonus"] * sd)
+        return values
+
+    def update(self, p: Values, trial: Values, memory: Values) -> Values:
+        shares = {
+            f"prior {arm}": memory[f"prior {arm}"] * (1 - self._gain(arm, trial, memory))
+            for arm in self.actions
+            if "optimism" in p
+        }
+        return {**super().update(p, trial, memory), **shares}
+
+    @classmethod
+    def _biased(cls, p: Mapping[str, Floats], trials: "Trials") -> dict[str, Bools]:
+        return {"reward_myopia": p["bonus"] == 0}
+
+    @classmethod
+    def _priors_for(cls, trials: "Trials") -> dict[str, Any]:
+        return {"alpha": {"log_normal": [float(f"{3 / spread_of_arms(trials):.3g}"), 1.5]}}
