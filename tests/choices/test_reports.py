@@ -5,13 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 from pytest import approx
-from support.fitting import frame, trials
+from support.choice_reports import shown, summary
 
 from biaslab.studies.analysis import Study
-from biaslab.studies.choices import methods, summary
-from biaslab.studies.choices.account import account_table
-from biaslab.studies.choices.figures import people as choice_people
-from biaslab.studies.choices.figures import series as choice_series
+from biaslab.studies.choices.figures import estimates, series
 from biaslab.studies.choices.settings import ChoicesStudy
 
 
@@ -22,32 +19,10 @@ def build(tmp_path, monkeypatch):
     def results(config, rows):
         Path("c.csv").write_text("\n".join(rows.split()))
         study = ChoicesStudy(kind="choices", choices="c.csv", **yaml.safe_load(config))
-        tables = Study("s", study.model_copy(update={"group": False}), 0).tables
-        return tables, sentences(study, tables), figures(tables)
+        done = Study("s", study.model_copy(update={"group": False}), 0)
+        return done.tables, summary(done), shown(done)
 
     return results
-
-
-def sentences(study, tables):
-    sections = [
-        methods.data_section(study, tables["observations"]),
-        methods.models_section(study),
-        summary.series_section(study, tables["trends"]),
-        summary.comparison_section(
-            study, tables["comparison"], tables["held_out"], tables["parameters"]
-        ),
-        summary.parameter_section(study, tables["parameters"]),
-    ]
-    return " ".join(line for one in sections for line in (*one.paragraphs, *one.methods))
-
-
-def figures(tables):
-    estimates = (tables[name] for name in ("parameters", "marginals", "comparison"))
-    return {
-        "series": choice_series.posterior_series(tables["trends"]),
-        "parameters": choice_people.parameters(*estimates, 0.95),
-        "evidence": choice_people.model_evidence(tables["comparison"], tables["held_out"]),
-    }
 
 
 def test_a_person_whom_every_model_rules_out_is_reported(build):
@@ -60,7 +35,7 @@ def test_a_person_whom_every_model_rules_out_is_reported(build):
     )
     assert tables["comparison"]["model_probability"].tolist() == [0]
     assert "Every model rules out 1 participant" in text
-    assert "No model has a parameter" in drawn["parameters"].axes[0].texts[0].get_text()
+    assert "No model has a parameter" in estimates.parameters(drawn).axes[0].texts[0].get_text()
 
 
 def test_a_parameter_that_one_model_frees_shows_its_value_in_the_others(build):
@@ -95,8 +70,8 @@ def test_each_combination_of_varied_settings_is_fitted(build):
     assert len(evidence) == 6
     assert evidence["log_evidence"].idxmin() == (1, 0)
     assert "This is for deadline 2 and late_days 2." in text
-    assert drawn["series"].axes[0].get_xlabel() == "Deadline (day)"
-    assert drawn["parameters"].axes[1].get_xticklabels()[-1].get_text() == "∞"
+    assert series.posterior_series(drawn).axes[0].get_xlabel() == "Deadline (day)"
+    assert estimates.parameters(drawn).axes[1].get_xticklabels()[-1].get_text() == "∞"
 
 
 def test_every_assignment_of_a_large_class_is_accounted_for(build):
@@ -114,16 +89,15 @@ def test_every_assignment_of_a_large_class_is_accounted_for(build):
     assert counts[kinds].tolist() == [20, 40, 20, 20, 20, 20]
     assert "20 never submitted" in text
     assert tables["joint"].empty
-    assert drawn["parameters"].get_supylabel() == "People, in order of estimate"
+    assert estimates.parameters(drawn).get_supylabel() == "People, in order of estimate"
 
 
-def test_the_methods_give_the_horizons_that_the_episodes_had():
-    study = ChoicesStudy.model_validate(
-        {"kind": "choices", "task": {"name": "bernoulli_bandit", "horizon": 5}, "choices": "c.csv"}
-        | {"priors": {"alpha": 1}}
+def test_the_methods_give_the_horizons_that_the_episodes_had(build):
+    _, text, _ = build(
+        "{task: {name: bernoulli_bandit, horizon: 5}, priors: {alpha: 1}}",
+        "episode,action,horizon 1,arm0,2 2,arm0,4",
     )
-    played = trials(study.task.build(), frame("episode,action,horizon 1,arm0,2 2,arm0,4"))
-    assert "horizon 2 to 4," in methods.data_section(study, account_table(played)).methods[0]
+    assert "horizon 2 to 4," in text
 
 
 @pytest.mark.parametrize(("count", "warned"), [(3, True), (99, False)])
@@ -137,4 +111,4 @@ def test_the_comparison_says_when_a_coarse_grid_may_decide_it(build, count, warn
         """,
         "deadline,day,count 5,1,40",
     )
-    assert ("For steady, a grid is too coarse" in text) == warned
+    assert ("For steady, the evidence then depends on where" in text) == warned

@@ -4,9 +4,6 @@ import pandas as pd
 import pytest
 from support.workflow import ROOT
 
-from biaslab.running.load import load_project
-from biaslab.studies.choices.group.summary import TABLES, group_sections
-
 COUNTS = ROOT / "data" / "deadlines" / "submissions.csv"
 
 
@@ -17,13 +14,11 @@ def test_the_counts_are_those_of_the_single_submissions(shared_data):
 
 
 def test_the_study_shows_the_real_timing_and_does_not_overclaim(lab):
-    lab.build("results/deadlines/behaviour.csv")
+    lab.build("results/deadlines/summary.md")
     shares = lab.table("deadlines", "behaviour").set_index(["model", "measure", "step"])["observed"]
     assert shares["impatient", "worked_on_day", 0] == pytest.approx(2552 / 9313)
     assert shares["impatient", "worked_by_day", -1] == pytest.approx(3440 / 9313)
-    study = load_project(ROOT / "config.yaml", {}).studies["deadlines"]
-    sections = group_sections(study, {name: lab.table("deadlines", name) for name in TABLES})
-    summary = " ".join(paragraph for section in sections for paragraph in section.paragraphs)
+    summary = lab.summary("deadlines")
     assert "Timing does not tell present bias from plain impatience" in summary
     assert "no share of people can be assigned to a model" in summary
     assert lab.table("deadlines", "population").empty

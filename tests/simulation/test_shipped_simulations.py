@@ -12,9 +12,9 @@ from biaslab.running.load import load_project
 from biaslab.studies.choices.fit import fit_model
 from biaslab.studies.choices.myopia.tables import bound_table, exploration_table
 from biaslab.studies.choices.simulated import casts, choices_table
+from biaslab.studies.choices.summary.extras import strayed
 from biaslab.studies.choices.walks import paths
 from biaslab.studies.choices.walks.explanations import explanation_table
-from biaslab.studies.choices.walks.summary import paths_section
 from biaslab.tables.choices import read_choices
 from biaslab.tasks.common.observed import Tasks, follow
 
@@ -59,7 +59,7 @@ def test_only_the_naive_agent_leaves_its_plan(restaurant):
     both = pd.concat([paths.taken_paths(restaurant.trials), planned])
     last = both.query("participant == 'naive'").groupby("path")[["next_x", "next_y"]].last()
     assert last.T.to_dict("list") == {"planned": [4, 7], "taken": [2, 5]}
-    assert paths_section(both).paragraphs[0].endswith(": naive.")
+    assert strayed(both) == ["naive"]
 
 
 def test_the_noise_of_the_naive_path_matches_webppl(restaurant):

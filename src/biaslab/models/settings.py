@@ -147,6 +147,8 @@ class ModelSettings(Priors):
 
     def label(self, name: str) -> str:
         usual = f"Utility of {name}" if name in self.utility else name
+        if self.plans and name.startswith("belief_") and name not in self.utility:
+            usual = f"Belief in {name.removeprefix('belief_')}"
         return {**_HABIT_LABELS, **self.model.labels}.get(name, usual)
 
     def over(self, shared: Priors) -> Self:

@@ -20,6 +20,7 @@ line inside a list. Include parts by their paths: `{% include "studies/<kind>/pa
     {% call table(frame, {"Model": "model", "Rate (95% interval)": ("rate", "low", "high"),
                           "Share": frame.share | map("percent")}) %}What it lists.{% endcall %}
 
+`column | each(macro)` makes cells with a macro, and `columns | merged(more)` adds columns.
 `table` also takes `digits`. Figures and tables are numbered. An empty table, a `labels.notice` and
 a figure that the study lacks are left out, with their captions. A caption is written here alone,
 and the page takes it from here.
@@ -30,13 +31,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from operator import or_
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.filters import sync_do_map
 from jinja2.runtime import Context
 from markupsafe import Markup
@@ -61,17 +64,30 @@ class Summing(Protocol):
     def write(self, name: str, content: str) -> None: ...
 
 
+class _Compiled(BytecodeCache):
+    """Compiling is most of the work, so a process does it once."""
+
+    _kept: ClassVar[dict[str, bytes]] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._kept.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._kept[bucket.key] = bucket.bytecode_to_string()
+
+
 def write_summary(job: Summing, kind: str, /, **facts: object) -> None:
     exhibits = _Exhibits(job)
     environment = Environment(
         loader=FileSystemLoader(PACKAGE),
+        bytecode_cache=_Compiled(),
         undefined=StrictUndefined,
         autoescape=True,
         finalize=_printed,
         trim_blocks=True,
     )
     environment.filters |= {function.__name__: function for function in _FILTERS}
-    environment.filters["map"] = _mapped
+    environment.filters |= {"map": _mapped, "each": _each, "merged": or_}
     environment.globals |= {
         "name": job.study,
         "simulated": False,
@@ -162,6 +178,10 @@ def _printed(value: object, digits: int = 3) -> Markup:
 def _mapped(context: Context, values: Iterable[Any], *arguments: Any, **options: Any) -> list[Any]:
     """Jinja's `map`, which cannot take a column or an array as it is."""
     return list(sync_do_map(context, list(values), *arguments, **options))
+
+
+def _each(values: Iterable[Any], macro: Callable[[Any], Any]) -> list[Any]:
+    return [macro(value) for value in values]
 
 
 def _line(words: str) -> str:

@@ -166,6 +166,11 @@ class ProcrastinationSettings(TaskSettings):
 
     length_key = "deadline"
     extras = frozenset({"timing"})
+    caveats = {
+        "present_bias": "Timing alone can leave present bias and plain impatience "
+        "indistinguishable, and people may have reasons to wait that no model here includes."
+    }
+    probes = {"work_last_minute": "P(work at the deadline)"}
 
     name: Literal["procrastination"] = Field(description="The built-in task.")
     deadline: Days | None = Field(

@@ -299,11 +299,11 @@ class GroupLevel(ChoiceExport, Limits, Intervals, Grouping):
     """What it takes to go from the people's fits to the group."""
 
 
-class GroupFigures(ChoiceTasks, Presentation):
-    """What the group's figures say besides their tables."""
+class Display(Reporting, Presentation):
+    """What figures and the summary say besides their tables."""
 
 
-class ChoicesStudy(ChoicesDesign, Reporting, Fitting, GroupLevel, GroupFigures, Effects):
+class ChoicesStudy(ChoicesDesign, Display, Fitting, GroupLevel, Effects):
     """Which preferences, beliefs and biases explain people's choices in a task."""
 
     kind: Literal["choices"] = Field(description="The kind of study.")

@@ -1,19 +1,21 @@
 """The steps of a `choices` study."""
 
+from dataclasses import replace
+
 from biaslab.studies.choices.extras import Extras, is_gridworld, is_simulated, models_of_both_bounds
 from biaslab.studies.choices.group.settings import SAMPLED_TABLES
 from biaslab.studies.choices.settings import (
     ChoiceExport,
     ChoicesStudy,
-    GroupFigures,
+    Display,
     GroupLevel,
-    Presentation,
     Reporting,
     Simulating,
 )
 from biaslab.studies.step import Step, each_job, summary_step
 
 _PEOPLE = ("series", "trends", "comparison", "parameters", "held_out", "marginals")
+_SHOWN = ("fits", "comparison", "group_models")
 _FITS = ("fits", "simulated_choices")
 
 STUDY = ChoicesStudy
@@ -119,19 +121,25 @@ STEPS = [
     Step(
         "choice_figures",
         ".figures.draw:choice_figures",
-        Presentation,
-        reads=_PEOPLE,
-        figures=["posterior_series", "model_probabilities", "parameters", "model_evidence"],
+        Display,
+        reads=[*_SHOWN, *_PEOPLE, "observations", "verdicts"],
+        figures=[
+            "verdicts",
+            "posterior_series",
+            "model_probabilities",
+            "parameters",
+            "model_evidence",
+        ],
         mem_mb=2000,
     ),
     Step(
         "group_figures",
         ".figures.draw:group_figures",
-        GroupFigures,
-        reads=["group_models", "population", "shrunk", "behaviour"],
-        figures=["group_models", "population", "behaviour"],
+        Display,
+        reads=[*_SHOWN, "population", "shrunk", "effects", "behaviour"],
+        figures=["group_models", "population", "effects", "behaviour"],
         when=lambda study: study.group,
         mem_mb=2000,
     ),
-    summary_step("choices_summary", ChoicesStudy, ".page:write"),
+    replace(summary_step("choices_summary", ChoicesStudy, ".summary.facts:write"), reads=["fits"]),
 ]

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
 from biaslab.report.templates import write_summary
-from biaslab.studies.choices.methods import priors_in_words
+from biaslab.studies.choices.summary.priors import priors_in_words
 from biaslab.studies.job import Job
 from biaslab.studies.planning_cost.settings import PlanningCostStudy
 
@@ -20,7 +19,7 @@ def write(job: Job) -> None:
         job,
         "planning_cost",
         study=study,
-        agent=Markup(priors_in_words(study.agent)),
+        agent=priors_in_words(study.agent),
         earned=earned.agg(myopic="first", unbounded="last").reset_index(),
         bounds=_by_cost(bounds, "planning_cost"),
         chains=_by_cost(job.read("optimal_iterations").round({"bias": 9}), "cost_ratio"),

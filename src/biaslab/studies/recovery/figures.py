@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from biaslab.report import style
-from biaslab.report.labels import DASHES, flowing_panels, label_of, model_colors, notice, wrapped
+from biaslab.report.labels import DASHES, flowing_panels, model_colors, notice, wrapped
 from biaslab.report.prose import number, percent
 from biaslab.studies.job import Job
 from biaslab.studies.recovery.settings import RecoveryDisplay
@@ -30,7 +30,9 @@ _ANCHORING_LABELS = {
 }
 
 
-def parameter_recovery(counts: pd.DataFrame, scores: pd.DataFrame, is_anchoring: bool) -> Figure:
+def parameter_recovery(
+    counts: pd.DataFrame, scores: pd.DataFrame, labels: dict[str, dict[str, str]]
+) -> Figure:
     if scores.empty:
         return notice("No model has a free parameter.")
     # Where there are too many, the panels of the nuisance parameters, which come last, go first.
@@ -40,11 +42,7 @@ def parameter_recovery(counts: pd.DataFrame, scores: pd.DataFrame, is_anchoring:
     palette, cells = model_colors(scores["model"]), counts.groupby(_KEYS)
     for panel, row in zip(axes, shown.to_dict("records"), strict=True):
         _bubbles(panel, cells.get_group(tuple(row[key] for key in _KEYS)), palette[row["model"]])
-        name = (
-            _ANCHORING_LABELS.get(row["parameter"], row["parameter"])
-            if is_anchoring
-            else label_of(row["parameter"])
-        )
+        name = labels.get(row["model"], _ANCHORING_LABELS).get(row["parameter"], row["parameter"])
         whose = row["model"] + (
             f", {row['condition']}" if scores["condition"].nunique() > 1 else ""
         )
@@ -146,7 +144,7 @@ def draw(job: Job) -> None:
     """The figures of a `recovery` study."""
     shown = job.settings(RecoveryDisplay)
     counts, scores = job.read("true_and_recovered"), job.read("recovery")
-    job.save("parameter_recovery", parameter_recovery(counts, scores, shown.is_anchoring))
+    job.save("parameter_recovery", parameter_recovery(counts, scores, shown.labels))
     job.save("rank_calibration", rank_calibration(job.read("ranks")))
     job.save("confusion", confusion(job.read("confusion", ["fitted_model"])))
     curves = job.read("power", ["contrast"])

@@ -9,7 +9,7 @@ from biaslab.settings.base import Count, Finite, Settings, fault_at
 from biaslab.settings.priors import Several
 from biaslab.studies.choices.settings import Intervals
 from biaslab.studies.simulated.procedure import MOST_PEOPLE, Procedure, Simulation
-from biaslab.studies.simulated.subjects import AnchoringSubject
+from biaslab.studies.simulated.subjects import AnchoringSubject, ChoicesSubject
 
 Size = Annotated[Finite, Field(ge=1, le=MOST_PEOPLE)]
 
@@ -58,6 +58,7 @@ class RecoveryDisplay(PowerTarget):
     """What the figures say besides their tables."""
 
     is_anchoring: bool = Field(description="Whether the simulated study is of that kind.")
+    labels: dict[str, dict[str, str]] = Field(description="By model, what it calls its parameters.")
 
 
 class RecoveryStudy(RecoverySimulation, PowerTarget):
@@ -69,7 +70,11 @@ class RecoveryStudy(RecoverySimulation, PowerTarget):
     )
 
     def display(self) -> RecoveryDisplay:
-        return RecoveryDisplay(target_power=self.target_power, is_anchoring=self.is_anchoring)
+        models = self.study.whole_models() if isinstance(self.study, ChoicesSubject) else {}
+        labels = {n: {key: m.label(key) for key in m.numeric_priors()} for n, m in models.items()}
+        return RecoveryDisplay(
+            target_power=self.target_power, is_anchoring=self.is_anchoring, labels=labels
+        )
 
     @model_validator(mode="before")
     @classmethod

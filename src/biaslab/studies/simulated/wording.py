@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from markupsafe import Markup
-
-from biaslab.studies.choices.methods import priors_in_words
+from biaslab.studies.choices.summary.priors import priors_in_words
 from biaslab.studies.simulated.procedure import Procedure, Simulation
 from biaslab.studies.simulated.simulator import WHOLE
 from biaslab.studies.simulated.subjects import ChoicesSubject
@@ -19,7 +17,7 @@ def shared_facts(study: Simulation, models: Sequence[str]) -> dict[str, object]:
         "models": models,
         "unit": ("experiment", "experiments") if study.is_anchoring else ("person", "people"),
         "whole": WHOLE,
-        "priors": {name: Markup(priors_in_words(model)) for name, model in used.items()},
+        "priors": {name: priors_in_words(model) for name, model in used.items()},
         "citations": [cited for one in used.values() for cited in one.model._citations],
         "is_sampled": any(model.continuous for model in used.values()),
         "expectations": expectations,

@@ -38,6 +38,10 @@ class TaskSettings(Settings):
     """The `models` of a study that names none."""
     extras: ClassVar[frozenset[str]] = frozenset()
     """Findings that only some tasks have."""
+    caveats: ClassVar[Mapping[str, str]] = {}
+    """For a bias, the sentence that goes with any claim of it in this task."""
+    probes: ClassVar[Mapping[str, str]] = {}
+    """What figures call each of the task's `_probes`."""
 
     def build(self) -> Task:
         """The task. Where the choices are to give its length, it is as short as can be."""

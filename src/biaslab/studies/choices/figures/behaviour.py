@@ -11,12 +11,14 @@ from matplotlib.ticker import MaxNLocator
 
 from biaslab.report.labels import DASHES, notice, wrapped
 from biaslab.report.style import colors, legend, panels
-from biaslab.studies.choices.figures.group import MOST_CONDITIONS, POOLED
+from biaslab.studies.choices.figures.common import MOST_CONDITIONS, titled
+from biaslab.studies.choices.shown import POOLED, Shown
 
 _MOST_ACTIONS = 9
 
 
-def behaviour(table: pd.DataFrame, models: Sequence[str], level: float) -> Figure:
+def behaviour(shown: Shown) -> Figure:
+    table, models = shown.last("behaviour"), list(shown.models)
     if table.empty:
         return notice("No model could be simulated, or no episode is complete.")
     measures = sorted(table.groupby("measure")["observed"].mean().nlargest(_MOST_ACTIONS).index)
@@ -36,9 +38,9 @@ def behaviour(table: pd.DataFrame, models: Sequence[str], level: float) -> Figur
         axes.set_title(wrapped(condition, 36))
     for axes in all_axes[len(cells) :]:
         axes.set_visible(False)
-    labels = [f"Observed ({level * 100:g}% interval)" if m is None else wrapped(m) for m in keys]
+    labels = [f"Observed ({shown.level})" if m is None else wrapped(m) for m in keys]
     legend(figure, list(keys.values()), labels, below=True)
-    return figure
+    return titled(figure, shown)
 
 
 def _panel(axes: Axes, rows: pd.DataFrame, models: Sequence[str]) -> dict[str | None, Artist]:

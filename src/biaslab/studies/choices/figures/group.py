@@ -1,6 +1,4 @@
-"""Figures of a group: how common each model is, and the population's parameters."""
-
-import math
+"""The population's parameters, and what changes them."""
 
 import numpy as np
 import pandas as pd
@@ -8,103 +6,95 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from biaslab.report.labels import label_of, notice, wrapped
-from biaslab.report.style import GREY, LIGHT_GREY, MARKERS, colors, legend, panels
+from biaslab.report.labels import flowing_panels, model_colors, notice, wrapped
+from biaslab.report.prose import number
+from biaslab.report.style import GREY, LIGHT_GREY, Color, legend, log_axis, panels
+from biaslab.studies.choices.figures import common
+from biaslab.studies.choices.shown import Shown, centres
 
-POOLED = ""
-MOST_CONDITIONS = 4
-"""With more, a figure that needs a colour or a row of panels for each shows them pooled."""
-_CAVEATS = {
+_FLAGS = {
     "undetermined": "undetermined",
     "at_edge": "at the grid’s edge",
     "too_coarse": "grid too coarse",
 }
+_CHANGES = {
+    "identity": "Difference",
+    "log": "Ratio",
+    "logit": "Difference in log odds",
+    "score": "Difference in prior SDs",
+}
+_MOST_TERMS = 15
 
 
-def group_models(table: pd.DataFrame, level: float) -> Figure:
-    if table["people"].max() < 2:
-        return notice("Shares of people need two people or more.")
-    models, conditions = list(table["model"].unique()), list(table["condition"].unique())
-    if len(conditions) > MOST_CONDITIONS + 1:
-        conditions = [POOLED]
-    height = 0.9 + len(models) * (0.2 + 0.08 * len(conditions))
-    figure, (shares, chances) = panels(1, 2, (3.5, max(height, 1.8)), share_y=True)
-    step, handles = 0.7 / len(conditions), []
-    for index, (condition, color) in enumerate(
-        zip(conditions, colors(len(conditions)), strict=True)
-    ):
-        rows = table[table["condition"] == condition]
-        y = np.arange(len(models)) + (index - (len(conditions) - 1) / 2) * step
-        shares.hlines(y, rows["low"], rows["high"], color=color, clip_on=False)
-        handles += shares.plot(rows["frequency"], y, MARKERS[index], color=color, clip_on=False)
-        chances.barh(y, rows["protected_exceedance"], 0.9 * step, color=color)
-        (sampled,) = chances.plot(rows["sampled_exceedance"], y, "k|", mew=1.2, clip_on=False)
-    shares.set_yticks(range(len(models)), map(wrapped, models))
-    shares.set(xlim=(0, 1), ylim=(len(models) - 0.5, -0.5), ylabel="Model")
-    shares.set_xlabel(f"Share of people ({level * 100:g}% interval)")
-    chances.set(xlim=(0, 1), xlabel="Probability of being the most common\n(bars: protected)")
-    names = [wrapped(name) or "All choices" for name in conditions]
-    shown = slice(None if len(conditions) > 1 else 0)
-    labels = [*names[shown], "Sampled exceedance"]
-    legend(figure, [*handles[shown], sampled], labels, below=True)
-    return figure
-
-
-def population(
-    means: pd.DataFrame, shrunk: pd.DataFrame, selection: pd.DataFrame, level: float
-) -> Figure:
-    """The parameters of the most frequent model that has any."""
-    ranked = selection[selection["condition"] == POOLED].sort_values("frequency", kind="stable")
-    candidates = ranked["model"][ranked["model"].isin(means["model"])]
-    if candidates.empty:
+def population(shown: Shown) -> Figure:
+    """The parameters of the best model that has any."""
+    means = centres(shown.of_best_model(shown.last("population").query("parameter != 'p_biased'")))
+    if means.empty:
         return notice("A population needs two people and a free parameter.")
-    model = candidates.iloc[-1]
-    means, shrunk = means[means["model"] == model], shrunk[shrunk["model"] == model]
+    model = means["model"].iloc[0]
+    shrunk, color = shown.last("shrunk").query("model == @model"), model_colors(shown.models)[model]
     parameters, conditions = list(means["parameter"].unique()), list(means["condition"].unique())
-    columns = math.ceil(len(parameters) / math.ceil(len(parameters) / 3))
-    size = (max(2.6, 6.0 / columns), 1.1 + 0.45 * len(conditions))
-    figure, all_axes = panels(math.ceil(len(parameters) / columns), columns, size, share_y=True)
-    for axes, name in zip(all_axes, parameters, strict=False):
+    figure, axes = flowing_panels(len(parameters), (2.5, 1.7 + 0.45 * len(conditions)), True)
+    for panel, name in zip(axes, parameters, strict=True):
         own, people = means[means["parameter"] == name], shrunk[shrunk["parameter"] == name]
-        _parameter(axes, own, people, conditions)
-        axes.set_xlabel(label_of(name) + _caveat(own))
-        axes.locator_params("x", nbins=4)
-    for axes in all_axes[len(parameters) :]:
-        axes.remove()
-    all_axes[0].set_yticks(
-        range(len(conditions)), [wrapped(c) or "All choices" for c in conditions]
-    )
-    all_axes[0].set_ylim(len(conditions) - 0.5, -0.5)
+        _parameter(panel, own, people, conditions, color)
+        flags = (f"\n({words})" for flag, words in _FLAGS.items() if own[flag].eq(True).any())
+        panel.set_xlabel(common.axis_label(shown.label(model, name)) + next(flags, ""))
+    common.name_rows(axes[0], [wrapped(name) or "All choices" for name in conditions])
+    centre = " or ".join(means["centre"].unique())
     keys = {
-        f"Population mean ({level * 100:g}% interval)": Line2D([], [], color="k", marker="o"),
-        "Person, shrunk": Line2D([], [], color=colors(1)[0], marker=".", ls=""),
-        "Prior mean": Line2D([], [], color=GREY, ls=":"),
+        f"Population {centre} ({shown.level})": Line2D([], [], color="k", marker="o"),
+        "Person": Line2D([], [], color=color, marker=".", ls=""),
     }
     legend(figure, list(keys.values()), list(keys), below=True)
-    figure.suptitle(f"Population under the model {wrapped(model, 50)}", size="medium")
-    return figure
+    return common.titled(figure, shown, model)
 
 
-def _parameter(axes: Axes, means: pd.DataFrame, people: pd.DataFrame, rows: list[str]) -> None:
+def _parameter(
+    panel: Axes, means: pd.DataFrame, people: pd.DataFrame, rows: list[str], color: Color
+) -> None:
     row = {condition: index for index, condition in enumerate(rows)}
-    jitter = np.arange(len(people)) * 0.618034 % 1 * 0.35
-    crowd = max(len(people) / len(rows), 1)
-    axes.scatter(
-        people["mean"],
-        people["condition"].map(row).to_numpy(float) + 0.05 + jitter,
-        s=np.clip(80 / crowd**0.5, 2, 12),
-        alpha=np.clip(10 / crowd**0.5, 0.1, 0.8),
-        color=colors(1)[0],
-        linewidths=0,
-        rasterized=crowd > 500,
-    )
-    y = means["condition"].map(row).to_numpy(float) - 0.15
-    axes.axvline(means["prior_mean"].iloc[0], color=GREY, ls=":", lw=1)
-    axes.hlines(y, means["low"], means["high"], color="k")
-    axes.plot(means["mean"], y, "ko", ms=4)
+    people = people[people["condition"].isin(rows)]
+    values = people[means["centre"].iloc[0]].to_numpy(float)
+    at = people["condition"].map(row).to_numpy(float) + 0.2 + 0.35 * common.scattered(len(people))
+    size = common.dot_size(len(people) // len(rows))
+    panel.plot(values, at, "o", ms=size, alpha=0.6, color=color, mew=0, rasterized=len(at) > 500)
+    y = means["condition"].map(row).to_numpy(float) - 0.2
+    panel.hlines(y, means["low"], means["high"], color="k")
+    panel.plot(means["value"], y, "ko", ms=4)
     for boundary in range(1, len(rows)):
-        axes.axhline(boundary - 0.5, color=LIGHT_GREY, lw=0.5)
+        panel.axhline(boundary - 0.5, color=LIGHT_GREY, lw=0.5)
+    spanned = np.concatenate([values[np.isfinite(values)], means["low"], means["high"]])
+    if 0 < 30 * spanned.min() < spanned.max():
+        log_axis(panel, "x")
+    else:
+        panel.locator_params("x", nbins=4)
 
 
-def _caveat(means: pd.DataFrame) -> str:
-    return next((f"\n({words})" for flag, words in _CAVEATS.items() if means[flag].any()), "")
+def effects(shown: Shown) -> Figure:
+    """A panel per parameter of the best model that has effects, and a row per term."""
+    rows = shown.of_best_model(shown.last("effects"))
+    if rows.empty:
+        return notice("The study has no `effects`.")
+    model = rows["model"].iloc[0]
+    rows = rows.loc[rows["bayes_factor"].fillna(0).nlargest(_MOST_TERMS).index].sort_index()
+    groups = rows.groupby("parameter", sort=False)
+    figure, axes = panels(len(groups), 1, (6.0, 1.0 + 0.42 * groups.size().max()))
+    color = model_colors(shown.models)[model]
+    for panel, (name, own) in zip(axes, groups, strict=True):
+        scale, numbers = own["scale"].iloc[0], own[["estimate", "low", "high"]].to_numpy().T
+        middle, low, high = np.exp(numbers) if scale == "log" else numbers
+        panel.axvline(1 if scale == "log" else 0, color=GREY, ls=":", lw=1)
+        panel.hlines(range(len(own)), low, high, color=color)
+        panel.plot(middle, range(len(own)), "o", color=color)
+        if scale == "log" and high.max() > 4 * low.min():
+            log_axis(panel, "x")
+        common.name_rows(panel, [wrapped(term.replace(" - ", " − "), 30) for term in own["term"]])
+        factors = [f"BF {number(factor, 2)}" for factor in own["bayes_factor"]]
+        beside = panel.secondary_yaxis("right")
+        beside.set_yticks(range(len(own)), factors)
+        beside.tick_params(length=0)
+        beside.spines["right"].set_visible(False)
+        panel.set_title(shown.label(model, str(name)))
+        panel.set_xlabel(f"{_CHANGES[scale]} ({shown.level})")
+    return common.titled(figure, shown, model)

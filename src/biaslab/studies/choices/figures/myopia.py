@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from biaslab.report.heat import shade
-from biaslab.report.labels import label_of, wrapped
+from biaslab.report.labels import wrapped
 from biaslab.report.style import colors, legend, panels
 
 
@@ -34,7 +34,7 @@ def both_bounds(
         course.plot(curve["pulls_left"], curve["probability"], "o-", color=line, markersize=3)
         course.set(xlabel="Pulls left", ylim=(0, 1.04))
         course.locator_params(axis="x", integer=True)
-    above[0].set_ylabel(label_of("update_bound"))
+    above[0].set_ylabel("Update bound (steps)")
     below[0].set_ylabel("P(tries a new arm after\n2 wins and a loss)")
     figure.colorbar(mesh, ax=above, label="Posterior probability", pad=0.02)
     if marks := [patch for panel in above for patch in panel.patches]:
@@ -46,7 +46,7 @@ def _name_bounds(panel: Axes, cells: pd.DataFrame) -> None:
     for axis, values in ((panel.xaxis, cells.columns), (panel.yaxis, cells.index)):
         at = np.arange(len(values))[:: -math.ceil(len(values) / 10)]
         axis.set_ticks(at, [f"{value:g}".replace("inf", "∞") for value in values[at]])
-    panel.set_xlabel(label_of("reward_bound"))
+    panel.set_xlabel("Reward bound (steps)")
 
 
 def _true_cell(truth: pd.DataFrame, cells: pd.DataFrame) -> tuple[float, float] | None:

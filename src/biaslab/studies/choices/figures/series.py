@@ -5,122 +5,118 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from biaslab.report.labels import (
-    DASHES,
-    VARIED,
-    flowing_panels,
-    is_probability,
-    label_of,
-    model_colors,
-    notice,
-    wrapped,
-)
-from biaslab.report.style import GREY, MARKERS, legend
+from biaslab.report.labels import DASHES, flowing_panels, model_colors, notice, wrapped
+from biaslab.report.style import MARKERS, legend, log_axis
+from biaslab.studies.choices.figures import common
+from biaslab.studies.choices.figures.models import ONE_MODEL
+from biaslab.studies.choices.shown import Shown
 
-MOST_DRAWN_APART = 4
+_MOST_DRAWN_APART = 4
 """Quartiles of this few people mean nothing, so each gets a line."""
+_MOST_MODELS = 3
+_MOST_PANELS = 6
 _MOST_MARKERS = 25
+_NO_ORDER = "Counts have no order in which to follow them."
 
 
-def each_person(series: pd.DataFrame) -> pd.DataFrame:
-    """A series in the shape of the trends, with a `participant` column."""
-    if varied := [key for key in VARIED if key in series]:
-        keys = ["participant", "model", "quantity", *varied]
+def posterior_series(shown: Shown) -> Figure:
+    """Lines for a few people under the best model, or else for the best few models."""
+    if shown.is_one_for_many and not shown.variation:
+        return notice(_NO_ORDER)
+    courses = _courses(shown)
+    tied = {n for model in shown.models.values() for n in model.free if model.is_tied(n)}
+    courses = courses[
+        np.isfinite(courses["median"])
+        & ~courses["quantity"].isin(["log_evidence", "model_probability", "p_biased", *tied])
+    ]
+    if courses.empty:
+        return notice("No model has a posterior to follow.")
+    by = "participant" if "participant" in courses else "model"
+    drawn = [name for name in shown.ranked if name in {*courses["model"]}]
+    drawn = drawn[: _MOST_MODELS if len(shown.people) == 1 else 1]
+    courses = courses[courses["model"].isin(drawn)]
+    # A quantity that stays put in every line is a parameter of some other model.
+    moves = courses.groupby(["quantity", "model"], sort=False)["median"].nunique() > 1
+    owners = dict(reversed(list(moves.index[moves] if moves.any() else moves.index)))
+    quantities = [name for name in courses["quantity"].unique() if name in owners][:_MOST_PANELS]
+    figure, axes = flowing_panels(len(quantities), (2.6, 2.2))
+    keys: dict[str, Artist] = {}
+    for panel, quantity in zip(axes, quantities, strict=True):
+        rows = courses[courses["quantity"] == quantity]
+        keys |= _lines(panel, shown, rows, by)
+        panel.set_ylabel(common.axis_label(shown.label(owners[quantity], quantity)))
+        if 0 < 200 * rows["median"].min() < rows["median"].max():
+            log_axis(panel, "y")
+        else:
+            panel.locator_params("y", nbins=4, steps=[1, 2, 5, 10])
+    if len(keys) > 1:
+        legend(figure, list(keys.values()), list(keys), below=True, columns=3)
+    if len(drawn) == 1 < len(shown.models):
+        figure.suptitle(f"Model {wrapped(drawn[0], 50)}", size="medium")
+    return figure
+
+
+def model_probabilities(shown: Shown) -> Figure:
+    """A panel each for a few people."""
+    if len(shown.models) == 1:
+        return notice(ONE_MODEL)
+    if shown.is_one_for_many and not shown.variation:
+        return notice(_NO_ORDER)
+    courses = _courses(shown).query("quantity == 'model_probability'")
+    people = list(courses.groupby("participant")) if "participant" in courses else [("", courses)]
+    figure, axes = flowing_panels(len(people), (2.6, 2.4), share_y=True)
+    keys: dict[str, Artist] = {}
+    for panel, (who, rows) in zip(axes, people, strict=True):
+        keys |= _lines(panel, shown, rows, "model")
+        panel.set(title=wrapped(str(who)), ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
+    axes[0].set_ylabel("Model probability")
+    legend(figure, list(keys.values()), list(keys), below=True, columns=3)
+    return figure
+
+
+def _courses(shown: Shown) -> pd.DataFrame:
+    """The trends, or for a few people their series in that shape, with a `participant`."""
+    if not 1 < len(shown.people) <= _MOST_DRAWN_APART:
+        return shown.whole("trends")
+    series = shown.whole("series")
+    if shown.variation:
+        keys = ["participant", "model", "quantity", *shown.variation]
         series = series.drop_duplicates(keys, keep="last")
     return series.rename(columns={"value": "median"}).assign(participants=1)
 
 
-def posterior_series(trends: pd.DataFrame) -> Figure:
-    means = trends[~trends["quantity"].isin(["log_evidence", "model_probability"])]
-    finite = means[np.isfinite(means["median"])]
-    drawn = set(finite["quantity"])
-    biased = finite[finite["quantity"] == "p_biased"]
-    if not biased["median"].between(1e-9, 1 - 1e-9).any():
-        drawn.discard("p_biased")
-    quantities = [name for name in means["quantity"].unique() if name in drawn]
-    quantities.sort(key=lambda name: name == "p_biased")
-    if not quantities:
-        return notice("No model has a posterior to follow.")
-    return _figure(trends, quantities, "Posterior means")
-
-
-def model_probabilities(trends: pd.DataFrame) -> Figure:
-    return _figure(trends, ["model_probability"], "Posterior probabilities")
-
-
-def _figure(trends: pd.DataFrame, quantities: list[str], what: str) -> Figure:
-    figure, axes = flowing_panels(len(quantities))
-    varied = [key for key in VARIED if key in trends]
-    varied.sort(key=lambda key: -trends[key].nunique())
-    handles: dict[str, Artist] = {}
-    for panel, quantity in zip(axes, quantities, strict=True):
-        handles |= _draw(panel, trends, quantity, varied)
-        panel.set(xlabel=VARIED[varied[0]] if varied else "Actions seen", ylabel=label_of(quantity))
-        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-        panel.xaxis.set_major_formatter(FuncFormatter(_short_count))
-        if is_probability(quantity):
-            panel.set_ylim(-0.04, 1.04)
-    title = "Model"
-    if "participant" in trends and len(varied) < 2:
-        handles, title = _keys_to_people(trends), ""
-    legend(figure, list(handles.values()), list(handles), title, below=len(quantities) > 1)
-    people = trends["participants"].max()
-    who = f": median and quartiles of {people:,} people" if people > 1 else ""
-    figure.suptitle(what + who, size="medium")
-    return figure
+def _lines(panel: Axes, shown: Shown, courses: pd.DataFrame, by: str) -> dict[str, Artist]:
+    """Colours and markers show `by`. So do dashes, unless a second setting varies."""
+    varied = common.varied(shown) or {"step": "Actions seen"}
+    x, *others = varied
+    palette = model_colors(shown.models if by == "model" else shown.people)
+    dashes = courses.groupby(others, sort=False).ngroup() if others else None
+    keys: dict[str, Artist] = {}
+    for (name, *values), unsorted in courses.groupby([by, *others], sort=False):
+        rows, rank = unsorted.sort_values(x), list(palette).index(str(name))
+        color, dash = palette[str(name)], rank if dashes is None else dashes[rows.index[0]]
+        if rows["participants"].max() > 1:
+            low, high = (rows[end].replace(np.inf, np.nan) for end in ("low", "high"))
+            panel.fill_between(rows[x], low, high, color=color, alpha=0.15, lw=0)
+        label = ", ".join([wrapped(str(name)), *map("{} {}".format, others, values)])
+        (keys[label],) = panel.plot(
+            rows[x],
+            rows["median"],
+            color=color,
+            linestyle=DASHES[dash % len(DASHES)],
+            marker=MARKERS[rank % len(MARKERS)],
+            markevery=1 if len(rows) <= _MOST_MARKERS else len(rows) // 10,
+            markersize=3.5,
+        )
+    panel.set_xlabel(varied[x])
+    panel.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    panel.xaxis.set_major_formatter(FuncFormatter(_short_count))
+    return keys
 
 
 def _short_count(count: float, _: object) -> str:
     if count >= 1e6:
         return f"{count / 1e6:g}M"
     return f"{count / 1e3:g}k" if count >= 1e4 else f"{count:g}"
-
-
-def _colored_by(trends: pd.DataFrame) -> str:
-    return "participant" if "participant" in trends and trends["model"].nunique() == 1 else "model"
-
-
-def _keys_to_people(trends: pd.DataFrame) -> dict[str, Artist]:
-    palette, keys = model_colors(trends[_colored_by(trends)]), dict[str, Artist]()
-    if by_model := _colored_by(trends) == "model":
-        keys |= {wrapped(f"Model {name}", 32): Patch(color=palette[name]) for name in palette}
-    for rank, name in enumerate(trends["participant"].unique()):
-        color = GREY if by_model else palette[name]
-        line = Line2D([], [], color=color, ls=DASHES[rank], marker=MARKERS[rank], markersize=3.5)
-        keys[wrapped(f"Participant {name}", 32)] = line
-    return keys
-
-
-def _draw(panel: Axes, trends: pd.DataFrame, quantity: str, varied: list[str]) -> dict[str, Artist]:
-    """Dashes show a second varied setting, and otherwise what the markers do: who, or the model."""
-    x, others = (varied[0], varied[1:]) if varied else ("step", [])
-    who = ["participant"] if "participant" in trends else []
-    colored_by = _colored_by(trends)
-    palette = model_colors(trends[colored_by])
-    markers = trends.groupby(who or "model", sort=False).ngroup()
-    dashes = trends.groupby(others, sort=False).ngroup() if others else markers
-    handles: dict[str, Artist] = {}
-    chosen = trends[trends["quantity"] == quantity]
-    for (model, *values), unsorted in chosen.groupby(["model", *who, *others], sort=False):
-        rows = unsorted.sort_values(x).replace([np.inf, -np.inf], np.nan)
-        if rows["median"].isna().all():
-            continue
-        color, first = palette[rows[colored_by].iloc[0]], rows.index[0]
-        if rows["participants"].max() > 1:
-            panel.fill_between(rows[x], rows["low"], rows["high"], color=color, alpha=0.15, lw=0)
-        (line,) = panel.plot(
-            rows[x],
-            rows["median"],
-            color=color,
-            linestyle=DASHES[dashes[first] % len(DASHES)],
-            marker=MARKERS[markers[first] % len(MARKERS)],
-            markevery=1 if len(rows) <= _MOST_MARKERS else len(rows) // 10,
-            markersize=3.5,
-        )
-        settings = (f"{key} {value}" for key, value in zip(who + others, values, strict=True))
-        handles[", ".join([wrapped(str(model)), *settings])] = line
-    return handles

@@ -4,14 +4,17 @@ import math
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
-from biaslab.report.heat import shade
-from biaslab.report.labels import notice, wrapped
+from biaslab.report.labels import flowing_panels, model_colors, notice, wrapped
 from biaslab.report.style import Color, colors, legend, panels
+from biaslab.studies.choices.figures.common import name_rows
+from biaslab.studies.choices.walks.explanations import explanation_chances
 
 _SHADES = {"wall": 0.72, "street": 1.0, "start": 1.0, "restaurant": 0.92}
 _MOST_COLUMNS = 4
@@ -26,7 +29,7 @@ def paths(cells: pd.DataFrame, moves: pd.DataFrame) -> Figure:
     columns = min(len(groups), _MOST_COLUMNS)
     shape = (cells["y"].max() + 1) / (cells["x"].max() + 1)
     width = 2.7 if columns > 1 else 5.0
-    size = (width, (width - 0.5) * min(shape, 1.5) + 1.4)
+    size = (width, (width - 0.5) * min(shape, 1.5) + 1.2)
     figure, axes = panels(math.ceil(len(groups) / columns), columns, size)
     taken, planned = colors(2)
     for panel, ((who, condition), own) in zip(axes, groups, strict=False):
@@ -56,8 +59,8 @@ def _map(panel: Axes, cells: pd.DataFrame) -> None:
     for x, y, name in zip(named["x"], named["y"], named["restaurant"], strict=True):
         label = wrapped(name.replace("_", " ") or "start", 8)
         panel.text(x, y - (0 if name else 0.3), label, ha="center", va="center", size=6, zorder=4)
-    panel.set(aspect="equal", xlabel="x (cells)", ylabel="y (cells)")
-    panel.locator_params(integer=True, min_n_ticks=1)
+    panel.set(aspect="equal", xticks=[], yticks=[])
+    panel.spines[:].set_visible(False)
 
 
 def _width(share: float) -> float:
@@ -83,39 +86,24 @@ def _moves(panel: Axes, moves: pd.DataFrame, color: Color, style: str, aside: fl
 
 
 def explanations(joint: pd.DataFrame) -> Figure:
-    """For each participant and model: bias down the side, taste and noise along the bottom."""
+    """A panel per participant: how probable each explanation is, under each model."""
     if joint.empty:
         return notice("No model is a planning agent.")
-    people, models = joint["participant"].unique(), joint["model"].unique()
-    biases = sorted(joint["bias"].unique(), key=lambda bias: (bias != "none", "+" in bias, bias))
-    size = (4.6 if len(models) > 1 else 6.0, max(0.2 * len(biases) + 1.0, 2.6 / len(people)))
-    figure, axes = panels(len(people), len(models), size, share_y=True)
-    for (who, model), own in joint.groupby(["participant", "model"], sort=False):
-        row, column = list(people).index(who), list(models).index(model)
-        panel = axes[row * len(models) + column]
-        cells = own.pivot(index="bias", columns=["favourite", "alpha"], values="probability")
-        cells = cells.reindex(biases).sort_index(axis="columns")
-        mesh = shade(panel, cells)
-        _name_columns(panel, cells.columns.to_frame(index=False), row == len(people) - 1)
-        panel.set_title(wrapped(f"{who or _EVERYONE}, under {model}", 48), size=8)
-        panel.set_ylabel("" if column else "Bias")
-    axes[0].set_yticks(range(len(biases)), biases)
-    axes[0].set_ylim(len(biases) - 0.5, -0.5)
-    figure.colorbar(mesh, ax=axes, label="Posterior probability", aspect=15 * len(people))
+    chances = explanation_chances(joint)
+    names, palette = list(chances["explanation"].unique()), model_colors(joint["model"])
+    people = chances.groupby("participant", sort=False)
+    height = 1.3 + len(names) * (0.1 + 0.14 * len(palette))
+    figure, axes = flowing_panels(len(people), (2.5, height), share_y=True)
+    thickness = 0.8 / len(palette)
+    for panel, (who, own) in zip(axes, people, strict=True):
+        for rank, (model, color) in enumerate(palette.items()):
+            rows = own[own["model"] == model]
+            at = rows["explanation"].map(names.index) + (rank + 0.5) * thickness - 0.4
+            panel.barh(at, rows["probability"], 0.9 * thickness, color=color)
+            panel.vlines(rows["prior"], at - thickness / 2, at + thickness / 2, color="k", lw=1.2)
+        panel.set(xlim=(0, 1), xlabel="Probability", title=wrapped(str(who) or _EVERYONE))
+    name_rows(axes[0], [name.capitalize() for name in names])
+    keys: dict[str, Artist] = {wrapped(model): Patch(color=c) for model, c in palette.items()}
+    keys["Prior"] = Line2D([], [], color="k", marker="|", ls="", ms=8, mew=1.2)
+    legend(figure, list(keys.values()), list(keys), below=True)
     return figure
-
-
-def _name_columns(panel: Axes, columns: pd.DataFrame, is_bottom: bool) -> None:
-    step = math.ceil(len(columns) / 12)
-    alphas = [f"{alpha:.4g}" for alpha in columns["alpha"]]
-    panel.set_xticks(range(0, len(columns), step), alphas[::step], size=7)
-    panel.tick_params(axis="x", labelbottom=is_bottom)
-    spans = columns.reset_index().groupby("favourite")["index"]
-    for edge in spans.min().iloc[1:]:
-        panel.axvline(edge - 0.5, color="black", linewidth=0.6)
-    if is_bottom:
-        middles = spans.mean()
-        below = panel.secondary_xaxis(0)
-        below.set_xticks(middles, [wrapped(name, 15) for name in middles.index], size=7)
-        below.tick_params(length=0, pad=19)
-        below.set_xlabel("Precision α, by favourite restaurant")

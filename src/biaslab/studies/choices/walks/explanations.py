@@ -51,6 +51,20 @@ def explanation_table(
     return table[COLUMNS]
 
 
+def explanation_chances(joint: pd.DataFrame) -> pd.DataFrame:
+    """The prior and posterior of each kind of bias, and of the most noise that a model allows."""
+    kinds = joint["bias"].str.replace(" + ", "|").str.get_dummies().astype(bool)
+    kinds = kinds[sorted(kinds, key=lambda name: name != NO_BIAS)].rename(
+        columns={NO_BIAS: "no bias"}
+    )
+    alphas = joint.groupby("model")["alpha"]
+    least = alphas.transform("min")
+    kinds["most noise"] = (joint["alpha"] == least) & (least < alphas.transform("max"))
+    parts = [joint[holds].assign(explanation=str(name)) for name, holds in kinds.items()]
+    groups = pd.concat(parts).groupby(["explanation", "participant", "model"], sort=False)
+    return groups[["prior", "probability"]].sum().reset_index()
+
+
 def _favourites(hypotheses: Points, task: Gridworld) -> list[str]:
     """The restaurant whose two courses sum highest. Those that are tied by design share a name."""
     names: dict[bytes, list[str]] = {}

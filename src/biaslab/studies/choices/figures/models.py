@@ -1,0 +1,108 @@
+"""Which model explains the choices: for each person, and in the group."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from biaslab.report.labels import model_colors, notice, wrapped
+from biaslab.report.prose import number
+from biaslab.report.style import GREY, MARKERS, Color, colors, legend, panels, percent_axis
+from biaslab.studies.choices.figures import common
+from biaslab.studies.choices.shown import POOLED, Shown
+from biaslab.studies.choices.thresholds import VERDICT_FACTOR
+
+ONE_MODEL = "There is no other model to compare."
+
+
+def model_evidence(shown: Shown) -> Figure:
+    """Which model each person favours and, given several episodes, how well each predicts."""
+    palette = model_colors(shown.models)
+    if len(palette) == 1:
+        return notice(ONE_MODEL)
+    if not np.isfinite(shown.evidence.to_numpy()).any():
+        return notice("No model allows these choices.")
+    if len(shown.people) == 1:
+        figure, (panel,) = panels(size=(5.6, 0.35 * len(palette) + 1))
+        _one_person(panel, shown.evidence.iloc[0][shown.ranked], palette)
+        return common.titled(figure, shown)
+    scores = shown.last("held_out").dropna(subset="log_score")
+    size = (3.7 if len(scores) else 5.6, max(2.8, 0.3 * len(palette) + 1.4))
+    figure, axes = panels(1, 2 if len(scores) else 1, size)
+    _everyone(axes[0], shown.last("comparison"), palette)
+    if len(scores):
+        _scores(axes[1], scores, palette)
+    patches = [Patch(color=color) for color in palette.values()]
+    legend(figure, patches, [wrapped(model) for model in palette], below=True, columns=3)
+    return common.titled(figure, shown)
+
+
+def _one_person(panel: Axes, evidence: "pd.Series[float]", palette: dict[str, Color]) -> None:
+    gaps = evidence.to_numpy() - evidence.max()
+    reach = max(-gaps[np.isfinite(gaps)].min(), 2 * np.log(VERDICT_FACTOR))
+    for row, (model, gap) in enumerate(zip(evidence.index, gaps, strict=True)):
+        at, is_out = (max(gap, -reach), row), np.isinf(gap)
+        panel.plot(*at, "x" if is_out else "o", color=palette[model], ms=7)
+        words = "ruled out" if is_out else number(round(gap, 2)).replace("-", "−")
+        panel.annotate(words, at, (7, 0), textcoords="offset points", va="center")
+    panel.axvspan(-np.log(VERDICT_FACTOR), 0, color="0.93", lw=0, zorder=0)
+    common.name_rows(panel, [wrapped(model) for model in evidence.index])
+    panel.set(xlabel="Log evidence, relative to the best model", xlim=(-1.05 * reach, 0.12 * reach))
+
+
+def _everyone(panel: Axes, comparison: pd.DataFrame, palette: dict[str, Color]) -> None:
+    shares = comparison["model_probability"].to_numpy().reshape(-1, len(palette))
+    order = np.lexsort((-shares.max(axis=1), shares.argmax(axis=1), ~shares.any(axis=1)))
+    edges, floor = np.arange(len(shares) + 1) + 0.5, np.zeros(len(shares))
+    for own, color in zip(shares[order].T, palette.values(), strict=True):
+        panel.fill_between(*common.steps(floor, floor + own), color=color, linewidth=0)
+        floor = floor + own
+    panel.set(xlabel="People, by their likeliest model", ylabel="Probability of the model")
+    panel.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
+    panel.locator_params("x", integer=True)
+    if len(shares) <= common.MOST_NAMED:
+        panel.vlines(edges[1:-1], 0, 1, color="white")
+        names = common.shortened(comparison["participant"].unique()[order].tolist())
+        is_crowded = max(map(len, names)) * len(names) > 40
+        panel.set_xticks(range(1, len(names) + 1), names, rotation=90 if is_crowded else 0)
+        panel.set_xlabel("Participant")
+
+
+def _scores(panel: Axes, scores: pd.DataFrame, palette: dict[str, Color]) -> None:
+    names = []
+    for rank, (model, color) in enumerate(palette.items()):
+        own = scores.loc[scores["model"] == model, "log_score"].to_numpy()
+        finite = own[np.isfinite(own)]
+        at, size = rank + 0.6 * common.scattered(len(finite)), common.dot_size(len(finite))
+        panel.plot(finite, at, "o", color=color, ms=size, alpha=0.7, mew=0)
+        ruled_out = len(own) - len(finite)
+        names.append(wrapped(model, 20) + (f"\n({ruled_out:,} at −∞)" if ruled_out else ""))
+    common.name_rows(panel, names)
+    panel.locator_params("x", nbins=4)
+    panel.set_xlabel("Held-out log score per choice")
+
+
+def group_models(shown: Shown) -> Figure:
+    table, models = shown.last("group_models"), shown.ranked
+    if len(models) == 1:
+        return notice(ONE_MODEL)
+    if table["people"].max() < 2:
+        return notice("Shares of people need two people or more.")
+    conditions = list(table["condition"].unique())
+    conditions = conditions if len(conditions) <= common.MOST_CONDITIONS + 1 else [POOLED]
+    height = 1.2 + len(models) * (0.22 + 0.08 * len(conditions))
+    figure, (panel,) = panels(size=(5.6, height))
+    handles = []
+    for index, color in enumerate([(0.0, 0.0, 0.0), *colors(len(conditions) - 1)]):
+        rows = table[table["condition"] == conditions[index]].set_index("model").loc[models]
+        y = np.arange(len(models)) + (index - (len(conditions) - 1) / 2) * 0.7 / len(conditions)
+        panel.hlines(y, rows["low"], rows["high"], color=color, clip_on=False)
+        handles += panel.plot(rows["frequency"], y, MARKERS[index], color=color, clip_on=False)
+    panel.axvline(1 / len(models), color=GREY, ls=":", lw=1)
+    common.name_rows(panel, [wrapped(model) for model in models])
+    panel.set(xlim=(0, 1), xlabel=f"Share of people who follow the model ({shown.level})")
+    percent_axis(panel, "x")
+    if len(conditions) > 1:
+        legend(figure, handles, [wrapped(c) or "All choices" for c in conditions], below=True)
+    return common.titled(figure, shown)

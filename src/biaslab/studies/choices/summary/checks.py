@@ -1,0 +1,73 @@
+"""What could make the results wrong: the data, the sampler, the grids and a model's misfit."""
+
+import pandas as pd
+
+from biaslab.studies.choices.shown import POOLED, Shown
+
+_FLAGS = ["barely_moved", "at_edge", "too_coarse"]
+
+
+def notes_of(shown: Shown) -> list[str]:
+    notes = shown.whole("notes")
+    return list(notes["note"].unique()) if len(notes) else []
+
+
+def unconverged(shown: Shown) -> pd.DataFrame:
+    """For each model with such fits: how many `people`, and whether its `population`."""
+    if (rows := shown.whole("diagnostics")).empty:
+        return rows
+    rows = rows[~rows["converged"].astype(bool)].drop_duplicates(["model", "participant"])
+    is_group = rows["participant"] == POOLED
+    kinds = pd.DataFrame({"people": ~is_group, "population": is_group})
+    return kinds.groupby(rows["model"], sort=False).sum().reset_index()
+
+
+def flags_of(shown: Shown) -> pd.DataFrame:
+    """The parameters that are flagged for anyone, with the number of people."""
+    rows = shown.estimates.astype(dict.fromkeys(_FLAGS, int))
+    counts = rows.groupby(["model", "parameter"], sort=False)[_FLAGS].sum()
+    counts = counts[counts.any(axis=1)].reset_index()
+    return counts.assign(label=list(map(shown.label, counts["model"], counts["parameter"])))
+
+
+def limiting_grids(shown: Shown) -> pd.DataFrame:
+    """Flagged grids, the best model's first, with the config's `key` and the `prior` to use."""
+    flags = flags_of(shown)
+    rows = flags.loc[flags["at_edge"] + flags["too_coarse"] > 0, ["model", "parameter"]]
+    if "prior" in (advice := shown.last("grid_advice")):
+        rows = advice.drop_duplicates(["model", "parameter"])
+    rows = rows.reindex(columns=["model", "parameter", "prior"], fill_value="")
+    models = [shown.models[name].model for name in rows["model"]]
+    keys = [model.key_of(name) for model, name in zip(models, rows["parameter"], strict=True)]
+    ranks = [shown.ranked.index(name) for name in rows["model"]]
+    return rows.assign(key=keys, rank=ranks).sort_values("rank", kind="stable")
+
+
+def misses_of(shown: Shown) -> dict[str, list[dict[object, object]]]:
+    """For each model that was checked, the patterns that it misses, from the widest gap."""
+    if (rows := shown.last("behaviour_checks")).empty:
+        return {}
+    failed = rows[~rows["passed"].astype(bool)].sort_values("gap", key=abs, ascending=False)
+    return {
+        model: [dict(row) for _, row in failed[failed["model"] == model].iterrows()]
+        for model in shown.ranked
+        if model in set(rows["model"])
+    }
+
+
+def gaps_of(shown: Shown) -> pd.DataFrame:
+    """How far each model's simulated shares lie from the observed ones."""
+    if (points := shown.pooled("behaviour")).empty:
+        return points
+    points = points.dropna(subset="simulated")
+    points = points.assign(
+        gap=(points["simulated"] - points["observed"]).abs().round(3),
+        outside=~points["simulated"].between(points["low"], points["high"]),
+    )
+    groups = points.groupby("model", sort=False, as_index=False)
+    return groups.agg(
+        usual=("gap", "mean"),
+        largest=("gap", "max"),
+        outside=("outside", "sum"),
+        of=("gap", "size"),
+    )

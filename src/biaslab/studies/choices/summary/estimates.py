@@ -1,0 +1,82 @@
+"""The parameters: each person's, the population's, and their differences between conditions."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from biaslab.report.prose import number
+from biaslab.studies.choices.shown import Shown, centres
+
+_ROUNDING = 1e-12
+_MOST_ROWS = 40
+_POPULATION_FLAGS = ["undetermined", "at_edge", "too_coarse"]
+
+
+def estimates_of(shown: Shown) -> pd.DataFrame:
+    """One person's median and interval, or the median and quartiles of everyone's medians."""
+    groups = shown.estimates.groupby(["model", "parameter"], sort=False)
+    table = groups[["median", "low", "high"]].first()
+    if len(shown.people) > 1:
+        for column, share in (("median", 0.5), ("low", 0.25), ("high", 0.75)):
+            table[column] = groups["median"].quantile(share, interpolation="nearest")
+    table["is_prior"] = groups["barely_moved"].mean() > 0.5
+    return _labelled(shown, _without_noise(table, ["median", "low", "high"]).reset_index())
+
+
+def population_of(shown: Shown) -> pd.DataFrame:
+    if (rows := shown.pooled("population")).empty:
+        return rows
+    rows = centres(rows[rows["parameter"] != "p_biased"])
+    rows = rows.assign(**{flag: rows[flag].eq(True) for flag in _POPULATION_FLAGS})
+    spreads = rows.reindex(columns=["spread", "spread_low", "spread_high"])
+    return _labelled(shown, _without_noise(rows.assign(**spreads), ["value", "low", "high"]))
+
+
+class Differences(NamedTuple):
+    table: pd.DataFrame
+    """All of them, or if they are too many some whose interval excludes zero."""
+    total: int
+    clear: int
+
+
+def differences_of(shown: Shown) -> Differences | None:
+    if (rows := shown.last("condition_differences")).empty:
+        return None
+    means = shown.last("population")
+    doubtful = means[means[_POPULATION_FLAGS].eq(True).any(axis=1)]
+    flagged = set(doubtful[["model", "parameter", "condition"]].itertuples(index=False))
+    keys = rows[["model", "parameter", "first", "second"]].itertuples(index=False)
+    rows = rows.assign(is_flagged=[bool({(m, p, a), (m, p, b)} & flagged) for m, p, a, b in keys])
+    rows = _without_noise(rows, ["difference", "low", "high"], least_scale=1.0)
+    clear = rows[(rows["low"] > 0) | (rows["high"] < 0)]
+    table = rows if len(rows) <= _MOST_ROWS else clear.head(_MOST_ROWS)
+    return Differences(_labelled(shown, table), len(rows), len(clear))
+
+
+def changes_of(shown: Shown) -> pd.DataFrame:
+    """The posterior means that change visibly: over one person's choices, or over `vary`."""
+    if not shown.variation and (len(shown.people) > 1 or shown.is_one_for_many):
+        return pd.DataFrame()
+    trends = shown.whole("trends").rename(columns={"quantity": "parameter"})
+    means = trends[~trends["parameter"].isin(["log_evidence", "model_probability"])]
+    ends = means.groupby(["model", "parameter"], sort=False)["median"].agg(["first", "last"])
+    ends = _without_noise(ends, ["first", "last"], least_scale=1.0)
+    return _labelled(
+        shown, ends[ends["first"].map(number) != ends["last"].map(number)].reset_index()
+    )
+
+
+def _without_noise(rows: pd.DataFrame, columns: list[str], least_scale: float = 0) -> pd.DataFrame:
+    """Zero for what is only rounding beside the rest of its row, as a symmetric prior's mean is."""
+    values = rows[columns].to_numpy(float)
+    sizes = np.where(np.isfinite(values), np.abs(values), 0)
+    is_noise = np.abs(values) < _ROUNDING * sizes.max(axis=1, keepdims=True, initial=least_scale)
+    return rows.assign(**dict(zip(columns, np.where(is_noise, 0.0, values).T, strict=True)))
+
+
+def _labelled(shown: Shown, rows: pd.DataFrame) -> pd.DataFrame:
+    """With each parameter's `label`, and the best model first."""
+    labels = list(map(shown.label, rows["model"], rows["parameter"]))
+    order = np.argsort([shown.ranked.index(model) for model in rows["model"]], kind="stable")
+    return rows.assign(label=labels).iloc[order]

@@ -1,0 +1,104 @@
+"""What the verdicts come to, for each bias."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.studies.choices.shown import POOLED, Shown
+from biaslab.studies.choices.thresholds import VERDICT_FACTOR
+
+_LOOKALIKES = {"present_bias": "delta"}
+"""The preference that can pass for a bias, unless some model leaves it free."""
+MOST_NAMED = 4
+"""So few people are no sample, and the summary names them instead."""
+_REASONS = ("misfit", "unconverged", "weak_data")
+Row = dict[Any, Any]
+
+
+@dataclass(frozen=True)
+class Bias:
+    name: str
+    title: str
+    people: pd.DataFrame
+    """The rows of `verdicts.csv`."""
+    group: Row | None
+    """The group's row, if its share can be trusted."""
+    is_slight: bool
+    """Whether the group's evidence is only a sum of slight leanings, which the priors can set."""
+    named: dict[str, list[str]]
+    """The participants, by verdict."""
+    reason: str
+    """Why nothing at all can be told, or blank."""
+    withheld: dict[str, int]
+    """How many people have no verdict because a check failed, by reason."""
+    size: Row | None
+    """For one person: the estimate of a parameter that carries the bias."""
+    lookalike: str
+    """A preference that could pass for it, and that no model frees."""
+    is_claimed: bool
+    models: list[str]
+    """Those that allow it, from the best."""
+
+
+def biases_of(shown: Shown) -> list[Bias]:
+    """Those with something to tell come first."""
+    if (rows := shown.last("verdicts")).empty:
+        return []
+    found = [_bias(shown, str(name), own) for name, own in rows.groupby("bias", sort=False)]
+    return sorted(found, key=lambda bias: (bool(bias.reason), not bias.is_claimed))
+
+
+def _bias(shown: Shown, name: str, rows: pd.DataFrame) -> Bias:
+    people = rows[rows["participant"] != POOLED]
+    rows = rows if len(people) > MOST_NAMED else people
+    group = next(iter(rows[rows["participant"] == POOLED].to_dict("records")), None)
+    is_slight = bool(
+        group
+        and group["reason"] == "weak_data"
+        and not 1 / VERDICT_FACTOR < group["bayes_factor"] < VERDICT_FACTOR
+    )
+    named = {
+        verdict: list(people.loc[people["verdict"] == verdict, "participant"])
+        for verdict in ("biased", "unbiased", "cannot_tell")
+    }
+    reasons = rows["reason"].value_counts().reindex(_REASONS, fill_value=0)
+    is_open = (rows["verdict"] == "cannot_tell").all()
+    lookalike = _LOOKALIKES.get(name, "")
+    return Bias(
+        name=name,
+        title=name.replace("_", " "),
+        people=people,
+        group=None if not group or is_slight or group["reason"] in _REASONS[:2] else group,
+        is_slight=is_slight,
+        named=named,
+        reason=str(reasons.idxmax() if reasons.any() else _REASONS[-1]) if is_open else "",
+        withheld={r: n for r in _REASONS[:2] if (n := int((people["reason"] == r).sum()))},
+        size=_size(shown, name) if len(people) == 1 else None,
+        lookalike="" if any(lookalike in m.free for m in shown.models.values()) else lookalike,
+        is_claimed=bool((rows["verdict"] == "biased").any()),
+        models=[model for model in shown.ranked if allows(shown.models[model], name)],
+    )
+
+
+def _size(shown: Shown, bias: str) -> Row | None:
+    rows = shown.estimates
+    carries = [
+        parameter in shown.models[model].model.model.biases.get(bias, ())
+        for model, parameter in zip(rows["model"], rows["parameter"], strict=True)
+    ]
+    return next(iter(shown.of_best_model(rows.loc[carries]).to_dict("records")), None)
+
+
+def allows(model: Hypotheses, bias: str) -> bool:
+    """Whether its priors reach beyond the values at which the bias is absent."""
+    absent = model.model.model.biases.get(bias, {})
+    return any((model.parameters[name].values != value).any() for name, value in absent.items())
+
+
+def untested(shown: Shown) -> list[str]:
+    """The biases that the best model has, and on which there is no verdict."""
+    model, rows = shown.models[shown.ranked[0]], shown.last("verdicts")
+    judged = set(rows["bias"]) if len(rows) else set()
+    return [name for name in model.model.model.biases if allows(model, name) and name not in judged]

@@ -1,0 +1,148 @@
+"""What the summary may and may not claim."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.choice_reports import answer, summary
+
+import biaslab
+from biaslab.studies.choices.group.models import pair_table, selection_table
+
+AGENT = {"utility": {"reward": 4, "work_cost": -1, "wait_cost": -0.1}, "alpha": 3}
+PEOPLE = [f"p{number}" for number in range(6)]
+NONE = pd.DataFrame(columns=["participant", "bias"])
+MISS = {
+    **{"measure": "worked_by_day", "passed": False, "condition": "", "step": 0, "gap": -0.3},
+    **{"observed": 0.7, "simulated": 0.4, "label": "Share of tasks done", "by": "Day"},
+}
+
+
+def analysed(models):
+    days = pd.DataFrame({"participant": np.repeat(PEOPLE, 2), "day": [4, 3] * len(PEOPLE)})
+    days["deadline"] = 4
+    task = {"name": "procrastination", "deadline": 4}
+    keys = {"priors": AGENT, "models": models, "simulated_episodes": 100}
+    return biaslab.analyse(kind="choices", task=task, choices=days, **keys)
+
+
+@pytest.fixture(scope="module")
+def study():
+    return analysed({"biased": {"beta": [0.3, 0.6]}, "patient": {}})
+
+
+@pytest.fixture(scope="module")
+def impatient():
+    return analysed({"biased": {"beta": [0.5, 1]}, "rival": {"delta": [0.8, 1]}})
+
+
+def verdicts(verdict, reason="", factor=50.0, share=0.9):
+    rows = {"bias": "present_bias", "bayes_factor": factor, "verdict": verdict, "reason": reason}
+    shares = {"share": share, "low": share - 0.2, "high": share + 0.05}
+    return pd.DataFrame(
+        [rows | shares | {"participant": ""}, *(rows | {"participant": p} for p in PEOPLE)]
+    )
+
+
+def group(**log_evidence):
+    logs = {name: np.array(values, dtype=float) for name, values in log_evidence.items()}
+    tables = {"group_models": selection_table(logs, 0.95, seed=0), "model_pairs": pair_table(logs)}
+    return {name: table.assign(condition="") for name, table in tables.items()}
+
+
+def test_a_verdict_comes_first_with_its_share_and_its_caveat(study):
+    said = answer(study, verdicts=verdicts("biased"))
+    assert "Most people have present bias" in said and "90% (95% interval 70% to 95%)" in said
+    assert "no model leaves delta free" in said and "P(biased)" not in said
+    assert "do not have present bias" in answer(study, verdicts=verdicts("unbiased", share=0.2))
+
+
+def test_a_free_delta_lifts_that_caveat_but_not_the_tasks(impatient):
+    said = answer(impatient, verdicts=verdicts("biased"))
+    assert "delta" not in said.partition("Most people")[2] and "Timing alone can leave" in said
+
+
+def test_data_that_cannot_tell_say_so_and_what_would(study):
+    said = answer(study, verdicts=verdicts("cannot_tell", "weak_data", factor=2, share=0.6))
+    assert "cannot tell whether there is present bias" in said and "40% to 65%" in said
+    assert "It would take more choices" in said
+
+
+def test_a_share_that_only_adds_up_slight_leanings_is_not_reported(study):
+    rows = verdicts("cannot_tell", "weak_data", factor=1.5)
+    rows.loc[0, "bayes_factor"] = 1e4
+    assert "70%" not in summary(study, verdicts=rows).partition("Which model")[0]
+
+
+def test_a_misfit_gives_no_verdict_and_names_the_pattern(study):
+    checks = pd.DataFrame([MISS | {"model": name} for name in ("biased", "patient")])
+    said = answer(study, verdicts=verdicts("cannot_tell", "misfit"), behaviour_checks=checks)
+    assert "no verdict on present bias" in said and "90%" not in said
+    assert "share of tasks done is 70% in the data and 40% in the model (day: 0)" in said
+
+
+def test_warnings_come_before_the_answer(study):
+    fits = pd.DataFrame({"participant": ["", "p1"], "model": "biased", "converged": False})
+    advice = pd.DataFrame([{"model": "biased", "parameter": "beta", "prior": "{uniform: [0, 1]}"}])
+    notes = pd.DataFrame({"note": ["A <b> is odd."]})
+    tables = {"diagnostics": fits, "grid_advice": advice, "notes": notes}
+    first = answer(study, verdicts=verdicts("biased"), **tables).partition("Most people")[0]
+    assert "A <b> is odd." in first and "beta: {uniform: [0, 1]}" in first
+    assert "did not converge" in first and "biased for the population and 1 person" in first
+
+
+@pytest.mark.parametrize(
+    ("factor", "claim"),
+    [
+        (30, "The present bias β depends on load (Bayes factor 30)"),
+        (5, "cannot settle whether the present bias β depends on load, though they lean towards"),
+        (0.05, "speak against an effect of load"),
+    ],
+)
+def test_an_effect_is_claimed_by_its_bayes_factor(study, factor, claim):
+    row = {"model": "biased", "parameter": "beta", "term": "load: low - high", "scale": "log"}
+    numbers = dict(zip(("estimate", "low", "high"), np.log([2, 1.1, 4]), strict=True))
+    said = answer(study, effects=pd.DataFrame([row | numbers | {"bayes_factor": factor}]))
+    assert claim in said and "for low it is 2 times that for high (95% interval 1.1 to 4)" in said
+
+
+def test_a_winner_needs_both_exceedances(study):
+    clear = summary(study, verdicts=NONE, **group(biased=[5] * 30, patient=[0] * 30))
+    assert "**The most common model is biased**" in clear and "| over 0.999 |" in clear
+    slight = group(biased=[0.001] * 2000, patient=[0] * 2000)
+    slight["group_models"]["protected_exceedance"] = [0.999, 0.001]
+    said = summary(study, verdicts=NONE, **slight)
+    assert "No model is clearly" in said and "sampling does not confirm it" in said
+
+
+@pytest.mark.parametrize(("each", "is_tie"), [(0.01, True), (0.7, False)])
+def test_models_tie_only_if_all_the_evidence_is_even(study, each, is_tie):
+    said = summary(study, **group(biased=[each] * 6, patient=[0] * 6))
+    assert ("cannot be told apart" in said) == is_tie
+    assert ("favours biased by a factor of 66.7" in said) != is_tie
+
+
+def test_claims_about_timing_follow_the_evidence(study, impatient):
+    for each, claim in {0.5: "does not tell present bias", 5: "tells these two models"}.items():
+        assert claim in summary(impatient, **group(biased=[each] * 9, rival=[0] * 9))
+    assert "does not test present bias" in summary(study)
+
+
+def test_rounding_is_no_finding():
+    choices = pd.DataFrame({"action": ["arm0"]})
+    priors = {"alpha": 0, "utility": {"reward": [-0.3, 0.1, 0.2]}}
+    task = {"name": "bernoulli_bandit", "horizon": 2}
+    study = biaslab.analyse(kind="choices", task=task, choices=choices, priors=priors, group=False)
+    said = summary(study)
+    assert "say too little about any parameter" in said
+    assert "e-1" not in said and "means that change" not in said
+
+
+def test_counts_are_many_people_pooled():
+    counts = pd.DataFrame({"deadline": 5, "day": [1, 4], "count": [40, 30]})
+    models = {"steady": {"rule": "constant_chance"}}
+    study = biaslab.analyse(
+        kind="choices", task={"name": "procrastination"}, choices=counts, models=models, group=False
+    )
+    assert answer(study).startswith("Many people are pooled into one agent.")
+    assert "1 participant" not in study.summary and "posterior_series" not in study.summary
+    assert "model_evidence" not in study.summary and "logit-normal with median 0.1" in study.summary
