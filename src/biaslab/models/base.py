@@ -73,6 +73,8 @@ class Model:
     """Parameters that count steps, and may be infinite."""
     _optional: ClassVar[Sequence[str]] = ()
     """Parameters that a model has only if it states a prior for them."""
+    _per_time: ClassVar[Mapping[str, str]] = {"discount": "rate", "delta": "factor"}
+    """How the parameters that depend on the unit of time do so."""
 
     @classmethod
     def _in(cls, task: Task) -> Self:
@@ -99,6 +101,11 @@ class Model:
     def _implied(cls, settings: "ModelSettings", trials: "Trials") -> dict[str, float]:
         """What the task settles where the priors are silent, and another model may leave free."""
         return {}
+
+    @classmethod
+    def _unbiased(cls, settings: "ModelSettings", bias: str, trials: "Trials") -> "ModelSettings":
+        """The model that stands for the absence of one of its biases."""
+        return settings.with_values(cls.biases[bias])
 
     @classmethod
     def _biased(cls, p: Mapping[str, Floats], trials: "Trials") -> dict[str, Bools]:

@@ -76,8 +76,23 @@ class Discounting(DelayModel):
     @classmethod
     def _biased(cls, p: Mapping[str, Floats], trials: "Trials") -> dict[str, Bools]:
         """With s above 1, impatience at first grows with the delay, which is the opposite."""
-        p = {**_NO_EFFECT, **p}  # type: ignore[dict-item]
-        return dict.fromkeys(cls.biases, (p["beta"] < 1) | ((p["discount"] > 0) & (p["s"] <= 1)))
+        k, s, beta, _ = (np.asarray(p.get(name, none)) for name, none in _NO_EFFECT.items())
+        # A continuous prior stands here as NaN. One over s speaks for neither side.
+        speaks = () if np.isnan(s).any() else cls.biases
+        return dict.fromkeys(speaks, (beta != 1) | ((k != 0) & (s <= 1)))
+
+    @classmethod
+    def _unbiased(cls, settings: "ModelSettings", bias: str, trials: "Trials") -> "ModelSettings":
+        """Its rival discounts exponentially, or any impatience would count as a bias."""
+        own, rival = (
+            settings.numeric_priors(),
+            type(settings).model_validate({"rule": "exponential"}),
+        )
+        has_delta = "delta" in own and own["delta"].values != (1,)
+        kept = {
+            name: own[settings.leader(name)] for name in ("alpha", "lapse", *["delta"] * has_delta)
+        }
+        return rival.with_values(kept).with_defaults(rival.model._priors_for(trials))
 
     @classmethod
     def _fault(cls, settings: "ModelSettings") -> Fault | None:

@@ -17,6 +17,7 @@ class Itch(DelayModel):
 
     _title = "intertemporal choice heuristic"
     _takes = (*_WEIGHTS, "intercept", "lapse")
+    _per_time = {"absolute_delay": "rate"}
 
     limits = dict.fromkeys(_WEIGHTS, (0, inf))
     labels = {

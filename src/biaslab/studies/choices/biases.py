@@ -35,15 +35,17 @@ def with_biases(
     )
     for at, (bias, has) in enumerate(biases.items()):
         none, converged = hypotheses.model.model.biases[bias], fit.diagnostics[:, 2]
+        model = hypotheses.model
+        rival = model.model._unbiased(model, bias, trials)
         is_absent = np.all(
             [hypotheses.column(name) == value for name, value in none.items()], axis=0
         )
         if not has.any():
             absent = fit.log_evidence
-        elif is_absent.any() and not hypotheses.continuous:
+        elif is_absent.any() and not (hypotheses.continuous or rival.rule != model.rule):
             absent = _within(own, is_absent)
         else:
-            absent, settled = refit(Hypotheses(hypotheses.model.with_values(none)))
+            absent, settled = refit(Hypotheses(rival))
             converged = converged * settled
         present = _within(own, has) if has.any() else np.full(len(own), np.nan)
         evidence[:, at] = np.column_stack([absent, present, converged])
