@@ -9,7 +9,7 @@ from biaslab.errors import InputError
 from biaslab.settings.base import Settings
 from biaslab.settings.files import TableFile
 
-_FILE_KEYS = {"estimates", "anchors", "beliefs", "choices", "people", "table"}
+_FILE_KEYS = {"estimates", "anchors", "beliefs", "choices", "people", "questions", "table"}
 
 
 def anchored(block: object, root: Path) -> object:

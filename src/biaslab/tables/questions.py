@@ -3,10 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from biaslab.arrays import Bools
+from biaslab.arrays import Bools, Floats
 from biaslab.errors import InputError, place
+from biaslab.tables.layout import Layout
+from biaslab.tables.reader import Table, read_rows
 
 COLUMNS = ("sooner_amount", "sooner_delay", "later_amount", "later_delay")
+QUESTIONS = Layout("questions", ("sooner_amount", "later_amount", "later_delay"), ("sooner_delay",))
+
+
+def read_questions(table: Table) -> dict[str, Floats]:
+    rows = read_rows(table, QUESTIONS)
+    frame = rows.frame({name: rows.numbers(name) for name in COLUMNS if rows.has(name)})
+    checked = checked_questions(frame, np.ones(len(frame), dtype=bool))
+    return {name: checked[name].to_numpy(float) for name in COLUMNS}
 
 
 def checked_questions(table: pd.DataFrame, asked: Bools) -> pd.DataFrame:

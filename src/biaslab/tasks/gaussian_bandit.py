@@ -83,6 +83,7 @@ class GaussianBanditSettings(TaskSettings):
     """Each arm paid normally distributed rewards, around a mean that people had to learn."""
 
     default_rule = "bayesian"
+    example = {"horizon": 10, "prior_sd": 1, "reward_sd": 0.5}
 
     name: Literal["gaussian_bandit"] = Field(description="The built-in task.")
     horizon: Horizon = None

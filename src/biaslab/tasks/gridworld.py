@@ -183,6 +183,11 @@ class GridworldSettings(TaskSettings):
     """People walked through streets to one of several restaurants."""
 
     extras = frozenset({"paths"})
+    example = {
+        "map": ["# # # V", "@ . . .", "# D # #"],
+        "restaurants": {"V": "veg", "D": "donut"},
+        "horizon": 7,
+    }
 
     name: Literal["gridworld"] = Field(description="The built-in task.")
     map: str | tuple[str, ...] = Field(

@@ -1,11 +1,15 @@
 """Delay choices: a smaller amount sooner, or a larger one later."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import ceil, floor, log10
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
+from biaslab.settings.base import NonNegative, Positive
+from biaslab.settings.files import TableFile
+from biaslab.settings.priors import Several
 from biaslab.tasks.common.base import Events, Played, Task, TaskOf, Values
 from biaslab.tasks.common.settings import TaskSettings
 
@@ -22,20 +26,26 @@ class Intertemporal(Task):
     actions = ("sooner", "later")
     columns = ("sooner_amount", "sooner_delay", "later_amount", "later_delay")
     unit = "days"
+    amounts: Sequence[float]
+    waits: Sequence[float]
+    sooner_delays: Sequence[float]
+    questions: Values = {}
     _replays = True
 
     def show(self, trial: Values, world: Values, rng: Any) -> Values:
-        """With no questions to repeat, it makes one up: 20 to 100, for 3 to 365 days of waiting."""
+        """The question that is being repeated, or the table's next, or else one made up."""
         if "later_amount" in trial:
             return {}
-        later, wait = rng.integers(20, 101), np.rint(np.exp(rng.uniform(np.log(3), np.log(365))))
-        first = rng.choice([0, 0, 14, 60])
-        return {
-            "sooner_amount": np.rint(later * rng.uniform(0.1, 0.97)),
-            "sooner_delay": first / DAYS_IN[self.unit],
-            "later_amount": later.astype(float),
-            "later_delay": (first + wait) / DAYS_IN[self.unit],
-        }
+        if self.questions:
+            return {name: values[trial["step"]] for name, values in self.questions.items()}
+        digits = 2 - ceil(log10(self.amounts[1]))
+        coin, later = 10.0**-digits, rng.uniform(*self.amounts).round(digits)
+        wait = np.exp(rng.uniform(*np.log(self.waits))).round(max(0, -floor(log10(self.waits[0]))))
+        first = rng.choice(np.array(self.sooner_delays, dtype=float))
+        sooner = np.minimum(np.maximum(later * rng.uniform(0.05, 1), coin), later - coin)
+        return dict(
+            zip(self.columns, (sooner.round(digits), first, later, first + wait), strict=True)
+        )
 
     def _rows(self, choices: "pd.DataFrame", task_of: TaskOf) -> "pd.DataFrame":
         """Each question is an episode, since nothing carries over to the next."""
@@ -75,6 +85,7 @@ class IntertemporalSettings(TaskSettings):
     """Each trial offered one amount sooner or another amount later."""
 
     optional_columns = ("sooner_delay",)
+    extras = frozenset({"questions"})
     default_rule = "discounting"
     standard_models = {
         rule: {"rule": rule}
@@ -85,12 +96,40 @@ class IntertemporalSettings(TaskSettings):
     delay_unit: Literal["seconds", "minutes", "hours", "days", "weeks", "months", "years"] = Field(
         default="days", description="The unit of the delays, and so of rates and half-lives."
     )
+    questions: TableFile | None = Field(
+        default=None, description="For simulations: a table of questions, all asked in an episode."
+    )
+    later_amounts: tuple[Positive, Positive] = Field(
+        default=(20, 100), description="Without that table: the least and the most later amount."
+    )
+    waits: tuple[Positive, Positive] | None = Field(
+        default=None, description="Likewise the time between the options. Default: 3 to 365 days."
+    )
+    sooner_delays: Several[NonNegative] | None = Field(
+        default=None, description="Likewise the sooner delays. Default: 0, 0, 14 or 60 days."
+    )
 
     def build(self) -> Task:
-        task = Intertemporal()
-        task.unit = self.delay_unit
+        task, day = Intertemporal(), 1 / DAYS_IN[self.delay_unit]
+        task.unit, task.amounts = self.delay_unit, sorted(self.later_amounts)
+        task._days = DAYS_IN[self.delay_unit]
+        task.waits = sorted(self.waits or (3 * day, 365 * day))
+        task.sooner_delays = self.sooner_delays or (0, 0, 14 * day, 60 * day)
+        if self.questions:
+            from biaslab.tables.questions import read_questions
+
+            task.questions = read_questions(self.questions)
+            task.horizon = len(task.questions["later_amount"])
         return task
+
+    @property
+    def reads_a_file(self) -> bool:  # type: ignore[override]
+        return self.questions is not None
 
     @property
     def has_length(self) -> bool:
         return True
+
+    @property
+    def title(self) -> str:
+        return f"the questions of {self.questions.name}" if self.questions else self.name

@@ -5,11 +5,14 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from biaslab.errors import suggest
-from biaslab.settings.base import Settings, fault_at
+from biaslab.settings.base import Count, Settings, fault_at
+from biaslab.settings.files import TableFile
 from biaslab.studies.simulated.procedure import Procedure, Simulation, TaskChange
 from biaslab.studies.simulated.subjects import ChoicesSubject
 
 MODEL = "model"
+CHOSEN = "chosen"
+"""The candidate that `choose` adds."""
 
 
 class DesignDisplay(Settings):
@@ -29,14 +32,24 @@ class DesignStudy(Simulation):
         max_length=200,
         description="The experiments, by name. Default: one for each value of the study's `vary`.",
     )
+    choose: Count | None = Field(
+        default=None, le=500, description="Delay choices: find this many questions, as a candidate."
+    )
 
     def procedures(self) -> dict[str, Procedure]:
         """Each candidate, completed by the keys beside `candidates`."""
         candidates, study = self.candidates, self.study
         if isinstance(study, ChoicesSubject) and not (candidates or self.task or self.tasks):
             candidates = _varied(study) if study.vary else {}
-        candidates = candidates or {"as planned": Procedure()}
+        candidates = candidates or {"as planned": Procedure(episodes=self._planned_episodes())}
         return {name: candidate.over(self) for name, candidate in candidates.items()}
+
+    def _planned_episodes(self) -> int | None:
+        """Chosen questions stand against those of the data or the table, else as many at random."""
+        study = self.study
+        if not isinstance(study, ChoicesSubject) or isinstance(study.choices, TableFile):
+            return None
+        return None if self.episodes or (self.task or study.task).reads_a_file else self.choose
 
     def display(self) -> DesignDisplay:
         return DesignDisplay(about=self.about, is_anchoring=self.is_anchoring)
@@ -57,6 +70,13 @@ class DesignStudy(Simulation):
         if not self.simulated_models():
             hint = suggest(self.about, [MODEL, *free])
             raise fault_at("about", f"{self.about!r} is free in no model. {hint}")
+        study = self.study
+        if self.choose and not (
+            isinstance(study, ChoicesSubject) and "questions" in (self.task or study.task).extras
+        ):
+            raise fault_at("choose", "this task has no questions to choose from. Remove this key.")
+        if self.choose and CHOSEN in self.candidates:
+            raise fault_at(f"candidates.{CHOSEN}", "`choose` adds one of this name. Rename it.")
         for name, procedure in self.procedures().items():
             if not name.strip():
                 raise fault_at("candidates", "a candidate has no name. Give it one.")

@@ -8,9 +8,18 @@ _SIMULATED = ("gains", "layout")
 STUDY = DesignStudy
 STEPS = [
     Step(
+        "find_questions",
+        ".analysis:find_questions",
+        DesignStudy,
+        tables=["questions"],
+        when=lambda study: study.choose,
+        seeded=True,
+    ),
+    Step(
         "simulate_designs",
         ".analysis:simulate_designs",
         DesignStudy,
+        reads=["questions"],
         files={name: f"simulated/{name}.{{part}}.csv" for name in _SIMULATED},
         parts=each_job,
         seeded=True,

@@ -2,9 +2,10 @@
 
 from biaslab.report.templates import write_summary
 from biaslab.studies.design import people
-from biaslab.studies.design.settings import MODEL, DesignStudy
+from biaslab.studies.design.settings import CHOSEN, MODEL, DesignStudy
 from biaslab.studies.job import Job
 from biaslab.studies.simulated.decisions import DECISIVE_ODDS, SURE
+from biaslab.studies.simulated.procedure import Procedure
 from biaslab.studies.simulated.wording import expectations, shared_facts
 
 _NO_BITS = 1e-6
@@ -24,7 +25,7 @@ def write(job: Job) -> None:
         pairs=len(pairs),
         ties=pairs[~pairs["told_apart"].astype(bool)],
         layouts=dict(list(job.read("procedure", labels).groupby("candidate"))),
-        procedures=procedures,
+        procedures={CHOSEN: Procedure(), **procedures},
         priors_differ=len({expectations(one) for one in procedures.values()}) > 1,
         size=size.fillna({"people": 0}).astype({"people": int}).to_dict("records")[0],
         power=people.POWER,

@@ -12,7 +12,7 @@ from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.choices.files import load_choices, load_tasks
 from biaslab.studies.choices.settings import ChoiceExport
 from biaslab.studies.choices.simulation import script_for
-from biaslab.studies.design.settings import DesignStudy
+from biaslab.studies.design.settings import CHOSEN, DesignStudy
 from biaslab.studies.recovery.settings import RecoverySimulation
 from biaslab.studies.simulated.agents import AgentSimulator, Block
 from biaslab.studies.simulated.chains import ChainSimulator
@@ -20,23 +20,37 @@ from biaslab.studies.simulated.groups import Group, groups_like, stated_groups
 from biaslab.studies.simulated.procedure import Procedure, TaskChange
 from biaslab.studies.simulated.simulator import Simulator
 from biaslab.studies.simulated.subjects import AnchoringSubject, ChoicesSubject
+from biaslab.tasks.common.base import Task
 from biaslab.tasks.common.catalog import AnyTask
-from biaslab.tasks.common.observed import Trials, follow
+from biaslab.tasks.common.observed import Trials, follow, played_trials
+from biaslab.tasks.common.play import Coin, Script, play
+
+_SOME_TRIALS = 4000
 
 
 def load_simulator(settings: RecoverySimulation) -> Simulator:
     study, models = settings.study, settings.model_names()
     if isinstance(study, ChoicesSubject):
-        return _agents(study, settings, models, settings.majority)
+        return _agents(study, settings, models_in_units(study, settings, models), settings.majority)
     return ChainSimulator(
         [study.all_models()[one] for one in models], study.single_answers, _groups(study, settings)
     )
 
 
-def load_candidates(settings: DesignStudy) -> dict[str, Simulator]:
+def load_candidates(
+    settings: DesignStudy, chosen: pd.DataFrame | None = None
+) -> dict[str, Simulator]:
     study, models, procedures = settings.study, settings.simulated_models(), settings.procedures()
     if isinstance(study, ChoicesSubject):
-        return {name: _agents(study, one, models) for name, one in procedures.items()}
+        whole = models_in_units(study, settings, models)
+        found = {name: _agents(study, one, whole) for name, one in procedures.items()}
+        if chosen is not None:
+            count, task = len(chosen), settings.task or study.task
+            columns = {str(name): values.to_numpy(float) for name, values in chosen.items()}
+            script = Script(columns, np.arange(count), np.ones(count, dtype=np.int64))
+            block = Block("the questions in questions.csv", task.build(), count, script=script)
+            found[CHOSEN] = AgentSimulator(whole, [block], study)
+        return dict(found)
     groups = {name: _groups(study, one) for name, one in procedures.items()}
     compared = [group for own in groups.values() for group in own]
     return {
@@ -47,17 +61,47 @@ def load_candidates(settings: DesignStudy) -> dict[str, Simulator]:
     }
 
 
+def models_in_units(
+    study: ChoicesSubject, procedure: Procedure, names: list[str]
+) -> dict[str, ModelSettings]:
+    """With the default priors of the study's data, or else of its task. Candidates share them."""
+    whole = {name: study.whole_models()[name] for name in names}
+    if not (task := (procedure.task or study.task).build())._replays:
+        return whole
+    if isinstance(study.choices, TableFile) and not procedure.task:
+        trials = real_trials(study)
+    elif task.columns:
+        trials = some_trials(task)
+    else:
+        return whole
+    return {name: m.with_defaults(m.model._priors_for(trials)) for name, m in whole.items()}
+
+
+def some_trials(task: Task) -> Trials:
+    """Enough to show what the task asks, and always the same."""
+    player = np.zeros(-(-_SOME_TRIALS // task.horizon), dtype=np.int64)
+    return played_trials(task, play(task, Coin(), player, np.random.default_rng(0)), player)
+
+
+def real_trials(study: ChoicesSubject) -> Trials:
+    return follow(_choices(study), load_tasks(study, {}), study.actions)
+
+
+def _choices(study: ChoicesSubject) -> pd.DataFrame:
+    assert isinstance(study.choices, TableFile)
+    data = ChoiceExport(**{key: value for key, value in study if key in ChoiceExport.model_fields})
+    return load_choices(data, study.choices)
+
+
 def _agents(
-    study: ChoicesSubject, procedure: Procedure, models: list[str], majority: float = 1.0
+    study: ChoicesSubject,
+    procedure: Procedure,
+    whole: dict[str, ModelSettings],
+    majority: float = 1.0,
 ) -> AgentSimulator:
-    whole = {name: study.whole_models()[name] for name in models}
     tasks = procedure.stated_tasks(study)
     if tasks is None:
-        assert isinstance(study.choices, TableFile)
-        data = ChoiceExport(
-            **{key: value for key, value in study if key in ChoiceExport.model_fields}
-        )
-        choices = load_choices(data, study.choices)
+        choices = _choices(study)
         if study.task.build()._replays:
             return _replaying(
                 whole,
@@ -91,7 +135,6 @@ def _replaying(
     block = Block(
         f"{study.task.title}, as in the data", trials.tasks.usual, len(script.starts), script=script
     )
-    models = {name: m.with_defaults(m.model._priors_for(trials)) for name, m in models.items()}
     return AgentSimulator(models, [block], study, majority)
 
 

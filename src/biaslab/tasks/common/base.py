@@ -78,6 +78,8 @@ class Task:
 
     _length_key = "horizon"
     """The setting, and the column, that gives an episode its length."""
+    _days: float | None = None
+    """How many days a unit of delay lasts, if the task knows."""
     _replays = False
     """Whether simulations repeat the real trials' columns, since `show` makes none up."""
 

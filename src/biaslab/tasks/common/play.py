@@ -76,10 +76,10 @@ def play(
 
 def columns_given(task: Task) -> set[str]:
     """The columns that the task can make up for a simulation."""
-    return set(play(task, _Coin(), np.zeros(1, np.int64), np.random.default_rng(0)).columns)
+    return set(play(task, Coin(), np.zeros(1, np.int64), np.random.default_rng(0)).columns)
 
 
-class _Coin:
+class Coin:
     lasts = False
 
     def begin(self, episodes: Ints, horizons: Ints, is_first: bool) -> None: ...

@@ -36,6 +36,8 @@ class TaskSettings(Settings):
     default_rule: ClassVar[str] = "planner"
     standard_models: ClassVar[Models] = {}
     """The `models` of a study that names none."""
+    example: ClassVar[Mapping[str, object]] = {}
+    """The keys that a starter needs. With another task's `name`, that one simulates its data."""
     extras: ClassVar[frozenset[str]] = frozenset()
     """Findings that only some tasks have."""
     caveats: ClassVar[Mapping[str, str]] = {}
