@@ -37,14 +37,25 @@ class WrittenStudies:
     def _inherit(self, written: object, key: str, via: tuple[str, ...]) -> Block:
         if not isinstance(written, Mapping):
             raise InputError(f"{key}: a study is a block of keys. Give it `kind` or `extends`.")
+        own = self._with_study(written, key, via)
+        if isinstance(tasks := own.get("tasks"), Mapping):
+            own["tasks"] = {
+                name: self._with_study(one, f"{key}.tasks.{name}", via)
+                if isinstance(one, Mapping)
+                else one
+                for name, one in tasks.items()
+            }
+        parent = own.pop("extends", None)
+        inherited = {} if parent is None else self._named(str(parent), f"{key}.extends", via)
+        return _merged(_without_provenance(inherited, set(own)), own, key)
+
+    def _with_study(self, written: Mapping[str, object], key: str, via: tuple[str, ...]) -> Block:
         own = dict(written)
         if isinstance(subject := own.get("study"), str):
             own["study"] = self._named(subject, f"{key}.study", via)
         elif subject is not None:
             own["study"] = self._inherit(subject, f"{key}.study", via)
-        parent = own.pop("extends", None)
-        inherited = {} if parent is None else self._named(str(parent), f"{key}.extends", via)
-        return _merged(_without_provenance(inherited, set(own)), own, key)
+        return own
 
     def _named(self, name: str, key: str, via: tuple[str, ...]) -> Block:
         shipped = self.fallback.blocks if self.fallback else {}

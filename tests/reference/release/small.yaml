@@ -24,3 +24,11 @@ studies:
     candidates: {once: {episodes: 1}, often: {episodes: 8}}
   recovery:
     {kind: recovery, study: design, candidate: often, simulations: 100, sample_sizes: [5, 10], groups: 20}
+  across_tasks:
+    kind: across_tasks
+    share: work_chance
+    tasks:
+      once: &steady
+        study: {extends: procrastination, models: {steady: {rule: constant_chance, work_chance: {uniform: [0, 1]}}}}
+        model: steady
+      again: *steady

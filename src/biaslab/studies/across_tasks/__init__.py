@@ -1,0 +1,1 @@
+"""Whether people bring the same parameters to different tasks."""

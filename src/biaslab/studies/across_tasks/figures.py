@@ -1,0 +1,28 @@
+"""The figure of an `across_tasks` study."""
+
+from biaslab.report.labels import wrapped
+from biaslab.report.style import LIGHT_GREY, colors, log_axis, mark_simulated, panels
+from biaslab.studies.across_tasks.settings import AcrossTasksStudy
+from biaslab.studies.job import Job
+
+
+def draw(job: Job) -> None:
+    """Each later task's estimates against the first's."""
+    study, table = job.settings(AcrossTasksStudy), job.read("estimates", ["task"])
+    table = table[table["participant"] != ""]
+    first, *others = study.tasks
+    pairs = [(name, other) for name in study.share for other in others]
+    figure, panel = panels(len(pairs), size=(4.2, 3.8))
+    for axes, (name, other) in zip(panel, pairs, strict=True):
+        x, y = (table[(table["parameter"] == name) & (table["task"] == t)] for t in (first, other))
+        axes.hlines(y["median"], x["low"], x["high"], color=LIGHT_GREY, linewidth=0.6)
+        axes.vlines(x["median"], y["low"], y["high"], color=LIGHT_GREY, linewidth=0.6)
+        axes.scatter(x["median"], y["median"], s=14, color=colors(1)[0], zorder=3)
+        ends = min(x["low"].min(), y["low"].min()), max(x["high"].max(), y["high"].max())
+        axes.plot(ends, ends, color="black", linewidth=0.8, linestyle="--")
+        if 0 < 30 * ends[0] < ends[1]:
+            log_axis(axes, "x")
+            log_axis(axes, "y")
+        axes.set(xlabel=wrapped(f"{name} in {first}", 40))
+        axes.set(ylabel=wrapped(f"{name} in {other}", 40))
+    job.save("estimates", mark_simulated(figure) if study.simulated else figure)
