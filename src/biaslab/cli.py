@@ -19,6 +19,7 @@ Without that file, builds the studies that ship with biaslab."""
 _EXAMPLES = """\
 other commands:
   biaslab init FOLDER [--kind KIND]  write a small study that runs at once
+  biaslab init FOLDER --task NAME    the same for a built-in task of choices
   biaslab init [FOLDER] --from FILE  write a config for your own data
   biaslab schema                     print the config's JSON schema, for editors
 
@@ -74,7 +75,10 @@ def _init(given: Sequence[str]) -> None:
         choices=["anchoring", "choices"],
         help="numerical estimates after anchors (the default), or choices in a task",
     )
+    parser.add_argument("--task", metavar="NAME", help="a built-in task, such as intertemporal")
     options = parser.parse_args(given)
+    if options.task and (options.export or options.kind == "anchoring"):
+        parser.error("--task writes a study of simulated choices: drop --from or --kind")
     if options.export:
         from biaslab.running.first_config import first_config
 
@@ -85,8 +89,13 @@ def _init(given: Sequence[str]) -> None:
         return
     if options.folder is None:
         parser.error("name a FOLDER, or your data with --from FILE")
-    example = workflow_root() / "examples" / (options.kind or "anchoring")
-    names = write_starter(example, options.folder)
+    if options.task:
+        from biaslab.running.task_starter import task_starter
+
+        names = write_new(task_starter(options.task), options.folder)
+    else:
+        example = workflow_root() / "examples" / (options.kind or "anchoring")
+        names = write_starter(example, options.folder)
     print(f"Wrote {', '.join(names)} in {options.folder}. Go there and run: biaslab")
 
 
