@@ -89,6 +89,18 @@ studies:
         reward_bound: {values: [1, 2, 3, 4, 6, 10], weights: [0.4, 0.2, 0.1, 0.1, 0.1, 0.1]}
       possibly_discounting: {discount: [0, 0.5, 1, 2, 4]}
 
+  # Are people less patient when they must really wait? See docs/examples/patience.md.
+  patience:
+    kind: choices
+    source: Experiment 1 of Xu, González-Vallejo and Vincent (2020), under the MIT licence.
+    task: {name: intertemporal, delay_unit: seconds}
+    choices:
+      path: data/choices/xu_2020.csv
+      columns: {participant: Participant, action: R, sooner_amount: RA, sooner_delay: DA,
+                later_amount: RB, later_delay: DB}
+    actions: {sooner: "0", later: "1"}
+    effects: {discount: paradigm + reward_mag, s: paradigm + reward_mag}
+
   # Real choices: when Open University students handed in 9,313 assignments.
   deadlines:
     kind: choices
