@@ -99,8 +99,8 @@ class IntertemporalSettings(TaskSettings):
     questions: TableFile | None = Field(
         default=None, description="For simulations: a table of questions, all asked in an episode."
     )
-    later_amounts: tuple[Positive, Positive] = Field(
-        default=(20, 100), description="Without that table: the least and the most later amount."
+    later_amounts: tuple[Positive, Positive] | None = Field(
+        default=None, description="Without that table, their range. Default: 20 to 100."
     )
     waits: tuple[Positive, Positive] | None = Field(
         default=None, description="Likewise the time between the options. Default: 3 to 365 days."
@@ -111,7 +111,7 @@ class IntertemporalSettings(TaskSettings):
 
     def build(self) -> Task:
         task, day = Intertemporal(), 1 / DAYS_IN[self.delay_unit]
-        task.unit, task.amounts = self.delay_unit, sorted(self.later_amounts)
+        task.unit, task.amounts = self.delay_unit, sorted(self.later_amounts or (20, 100))
         task._days = DAYS_IN[self.delay_unit]
         task.waits = sorted(self.waits or (3 * day, 365 * day))
         task.sooner_delays = self.sooner_delays or (0, 0, 14 * day, 60 * day)

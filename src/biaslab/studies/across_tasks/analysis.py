@@ -17,8 +17,8 @@ from biaslab.inference.posterior import draw, update
 from biaslab.inference.sampler import LogLikelihood, sample
 from biaslab.studies.across_tasks.parts import Together, load_parts
 from biaslab.studies.across_tasks.settings import AcrossTasksStudy
-from biaslab.studies.choices.methods import priors_in_words
 from biaslab.studies.choices.sampling import seeds_of
+from biaslab.studies.choices.summary.priors import priors_in_words
 from biaslab.studies.choices.thresholds import VERDICT_FACTOR
 from biaslab.studies.job import Job
 

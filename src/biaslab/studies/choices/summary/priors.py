@@ -12,6 +12,7 @@ _FAMILIES = {
     "normal": "normal with mean {} and SD {}",
     "log_normal": "log-normal with median {} and an SD of the logarithm of {}",
     "logit_normal": "logit-normal with median {} and an SD of the logit of {}",
+    "log_log_normal": "with median {} and a log-normal rate, whose logarithm has an SD of {}",
     "uniform": "uniform from {} to {}",
     "log_uniform": "log-uniform from {} to {}",
 }
