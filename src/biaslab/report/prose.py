@@ -46,7 +46,7 @@ def page(
     blocks = [f"# {text(study)}"]
     if simulated:
         blocks.append("**The data in this study are simulated.** They say nothing about people.")
-    blocks += [f"**Check this.** {text(note)}" for note in notes]
+    blocks += [f"**Check the data.** {text(note)}" for note in notes]
     if source:
         blocks.append(f"Data: {text(source)}")
     for section in sections:
