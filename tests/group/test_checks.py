@@ -65,4 +65,34 @@ def test_a_task_names_the_pattern_that_a_coin_misses():
     assert checks.loc[~checks["passed"], ["model", "measure", "by"]].values.tolist() == [
         ["coin", "Share gambling", "stake"]
     ]
-    assert tables["behaviour"].groupby(["model", "measure"]).size().eq(8).all()
+    assert (tables["behaviour"].query("model == 'coin'")["measure"] == "Share gambling").sum() == 8
+
+
+def checks_of(task, agent, people, episodes, **models):
+    simulated = {"simulate": {"one": agent}, "participants": people, "episodes": episodes}
+    study = biaslab.analyse(
+        kind="choices", task=task, choices=simulated, models=models, simulated_episodes=2000
+    )
+    return study.tables["behaviour_checks"].set_index(["model", "measure"])["passed"]
+
+
+def test_many_people_with_one_choice_each_do_not_fail_their_own_model():
+    rule = {"rule": "constant_chance"}
+    task = {"name": "procrastination", "deadline": 0}
+    assert checks_of(task, {**rule, "work_chance": 0.9}, 40, 1, true=rule).all()
+
+
+class Leaning(biaslab.Model):
+    """Favours one side."""
+
+    priors = {"lean": [-3, 3]}
+
+    def preferences(self, p, trial, memory):
+        return {"gamble": p["lean"], "safe": 0}
+
+
+def test_a_coin_fails_where_people_keep_to_sides_that_cancel_out():
+    task, true = {"name": Gambles, "horizon": 1}, {"rule": Leaning}
+    passed = checks_of(task, true, 30, 10, true=true, coin={"rule": "random"})
+    assert passed["true"].all()
+    assert not passed["coin", "began_alike"]

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from biaslab.errors import InputError, suggest
-from biaslab.tasks.common.settings import Horizon, Models, TaskSettings, planners, with_habits
+from biaslab.tasks.common.settings import Horizon, Models, TaskSettings, with_habits
 from biaslab.tasks.common.transitions import Move, fields_of_moves
 from biaslab.tasks.table import TableTask
 
@@ -19,6 +19,7 @@ _WALL, _STREET, _START = "#", ".", "@"
 STEPS = {"l": (-1, 0), "r": (1, 0), "u": (0, 1), "d": (0, -1)}
 _ACTIONS = (*STEPS, "stay", "eat")  # the same on every map, so that conditions can differ in theirs
 _BACK = {"l": "r", "r": "l", "u": "d", "d": "u"}
+_MOST_TASTES = 7000
 _STREET_STATE = re.compile(r"x(\d+)y(\d+)")
 
 
@@ -204,6 +205,15 @@ class GridworldSettings(TaskSettings):
 
     @property
     def standard_models(self) -> Models:  # type: ignore[override]
-        courses = {name: {"normal": [1, 1]} for name in self.build().features}
-        both = planners(utility={**courses, "time_cost": -0.1}, alpha=10)
-        return with_habits(random={"rule": "random"}, **both)
+        """Lists, since a sampler would need two dimensions for each restaurant."""
+        courses = [name for name in self.build().features if name != "time_cost"]
+        count = min(max(int(_MOST_TASTES ** (1 / max(len(courses), 1))), 2), 7)
+        tastes = {name: {"from": -1, "to": 3, "count": count} for name in courses}
+        utility = {**tastes, "time_cost": -0.02}
+        impatient = {"rule": "planner", "utility": utility, "alpha": [3, 100], "delta": [0.8, 1]}
+        return with_habits(
+            {"lapse": [0.002, 0.1]},
+            random={"rule": "random"},
+            impatient=impatient,
+            present_biased={**impatient, "beta": [0.3, 0.6], "sophisticated": [False, True]},
+        )

@@ -14,7 +14,7 @@ from biaslab.planning.ragged import owners, ranges, runs
 from biaslab.planning.walk import StepError
 from biaslab.settings.base import NOT_YES_NO
 from biaslab.tasks.common.base import Events, Followed, Played, TaskOf, Values
-from biaslab.tasks.common.settings import Models, TaskSettings, planners, with_habits
+from biaslab.tasks.common.settings import LAPSES, Models, TaskSettings, planners, with_habits
 from biaslab.tasks.common.transitions import Move, TableFields, fields_of_moves
 from biaslab.tasks.table import TableTask
 
@@ -192,4 +192,7 @@ class ProcrastinationSettings(TaskSettings):
             "wait_cost": {"normal": [0, 0.1]},
             **({"late_cost": {"normal": [-0.3, 0.3]}} if self.late_days else {}),
         }
-        return with_habits(constant_chance={"rule": "constant_chance"}, **planners(utility=utility))
+        # Here `repeat` would be no habit, but one more reason to wait.
+        return with_habits(
+            LAPSES, constant_chance={"rule": "constant_chance"}, **planners(utility=utility)
+        )

@@ -12,7 +12,7 @@ from biaslab.planning.walk import StepError, check_horizons, codes_of
 from biaslab.settings.outside import CodeFault, blamed
 from biaslab.tasks.common.patterns import Events as Events
 from biaslab.tasks.common.patterns import Played as Played
-from biaslab.tasks.common.patterns import named, shares_of_actions, stays, steps_of
+from biaslab.tasks.common.patterns import named, restarts, shares_of_actions, stays, steps_of
 from biaslab.tasks.common.trial import NO_LABEL, Coded, Column, Trial
 
 if TYPE_CHECKING:
@@ -174,6 +174,7 @@ class Task:
         with blamed(type(self), "patterns"):
             own = [named(played, trial, *entry) for entry in by_name(self.patterns(trial)).items()]
         yield from (*own, *shares_of_actions(played, self.actions, step), *stays(played, step))
+        yield from restarts(played)
 
     def _first_step(self) -> float:
         """The least `step` of a pattern that can happen."""

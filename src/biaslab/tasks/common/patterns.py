@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from biaslab.arrays import Bools, Floats, Ints
+from biaslab.planning.ragged import runs
 from biaslab.settings.outside import CodeFault
 from biaslab.tasks.common.trial import NO_LABEL, Coded, Column, Trial
 
@@ -73,6 +74,23 @@ def stays(played: Played, step: Ints | Floats) -> Iterator[Events]:
         paid = trial["previous_reward"].astype(np.float64)
         by_reward = events._replace(measure="stayed_by_reward", step=paid, by="The last reward")
         yield by_reward.where(goes_on & ~np.isnan(paid))
+
+
+def restarts(played: Played) -> Iterator[Events]:
+    """Whether an episode began as the player's last one did, by what that one paid."""
+    if "player" not in played.columns:
+        return
+    trial, first = played.trial(), runs(played.episode)[0]
+    player, action = trial["player"][first], trial["action"].codes[first]
+    follows, again = np.diff(player, prepend=-1) == 0, action == np.roll(action, 1)
+    label = "Share of episodes begun as the last was"
+    events = Events("began_alike", played.episode[first], 0 * first, again, label)
+    yield events.where(follows)
+    if "reward" in trial:
+        paid = np.roll(np.add.reduceat(trial["reward"].astype(np.float64), first), 1)
+        by = "The last episode's reward"
+        events = events._replace(measure="began_alike_by_reward", step=paid, by=by)
+        yield events.where(follows & ~np.isnan(paid))
 
 
 def named(played: Played, trial: Trial, name: str, given: Any) -> Events:

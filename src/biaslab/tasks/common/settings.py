@@ -13,7 +13,8 @@ Horizon = Annotated[
     Field(description="The number of actions in an episode. The choices' own column overrides it."),
 ]
 Models = Mapping[str, Mapping[str, object]]
-_HABITS = {"repeat": {"normal": [0, 1.5]}, "lapse": {"logit_normal": [0.02, 1.5]}}
+LAPSES = {"lapse": {"logit_normal": [0.02, 1.5]}}
+_HABITS = {"repeat": {"normal": [0, 1.5]}, **LAPSES}
 RULES_OF_THUMB: Models = {
     "random": {"rule": "random"},
     "win_stay_lose_shift": {
@@ -69,16 +70,17 @@ class TaskSettings(Settings):
         return self
 
 
-def with_habits(**models: Mapping[str, object]) -> Models:
+def with_habits(
+    habits: Mapping[str, object] = _HABITS, /, **models: Mapping[str, object]
+) -> Models:
     """Standard models, of which none wins by a habit that the others lack."""
-    return {name: {**model, **_HABITS} for name, model in models.items()}
+    return {name: {**model, **habits} for name, model in models.items()}
 
 
 def planners(**shared: object) -> Models:
     """The two sides of a question of present bias. Impatience is a preference, so both have it."""
     impatient = {"rule": "planner", "delta": {"logit_normal": [0.95, 1.5]}, **shared}
-    biased = {"beta": {"uniform": [0, 1]}, "sophisticated": [False, True]}
-    return {"impatient": impatient, "present_biased": impatient | biased}
+    return {"impatient": impatient, "present_biased": {**impatient, "beta": {"uniform": [0, 1]}}}
 
 
 def first_paragraph(cls: type) -> str:

@@ -1,7 +1,7 @@
 """The step that makes the group's tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from zlib import crc32
 
 import pandas as pd
@@ -11,7 +11,7 @@ from biaslab.errors import InputError
 from biaslab.studies.choices.files import fitted_models, load_trials, read_fit
 from biaslab.studies.choices.group import behaviour, checks, populations
 from biaslab.studies.choices.group.models import pair_table, selection_table
-from biaslab.studies.choices.group.samples import POOLED, labelled, samples
+from biaslab.studies.choices.group.samples import POOLED, labelled, samples, within_group
 from biaslab.studies.choices.settings import GroupLevel
 from biaslab.studies.job import Job, stacked
 from biaslab.tasks.common.observed import Trials
@@ -52,18 +52,24 @@ def _tables(
             evidence[condition][name] = posteriors.log_evidence
             if condition != POOLED and hypotheses.continuous:
                 keys = {"model": name, "condition": condition, **settings.variations()[variation]}
-                own = job.read("sampled_evidence")
-                own = own[(own[list(keys)] == pd.Series(keys)).all(axis=1)]
+                own = _rows(job, "sampled_evidence", keys)
                 evidence[condition][name] = own["log_evidence"].to_numpy()
         yield from populations.population_tables(name, hypotheses, fit, trials, level)
         # Seeded by its name, a model's simulation does not change with the other models.
         rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes
+        posteriors = fit.posteriors(hypotheses)
+        if hypotheses.continuous and len(posteriors) > 1:
+            keys = {"model": name, "condition": POOLED, **settings.variations()[variation]}
+            posteriors = within_group(posteriors, _rows(job, "sampled_shrunk", keys), level)
         try:
-            yield from real.beside(
-                name, fit.posteriors(hypotheses), episodes, rng, settings.size_limit
-            ).items()
+            yield from real.beside(name, posteriors, episodes, rng, settings.size_limit).items()
         except InputError as error:
             yield "not_simulated", pd.DataFrame({"model": [name], "reason": [str(error)]})
     for condition, logs in evidence.items():
         yield "group_models", labelled(selection_table(logs, level, job.seed), condition=condition)
         yield "model_pairs", labelled(pair_table(logs), condition=condition)
+
+
+def _rows(job: Job, name: str, keys: Mapping[str, object]) -> pd.DataFrame:
+    table = job.read(name)
+    return table[(table[list(keys)] == pd.Series(keys)).all(axis=1)]

@@ -13,7 +13,7 @@ from biaslab.models.posteriors import Posteriors
 from biaslab.planning.policy import RuledOutError
 from biaslab.planning.ragged import owners, ranges, starts_of
 from biaslab.studies.choices.group import checks
-from biaslab.studies.choices.group.measures import shares
+from biaslab.studies.choices.group.measures import grouped, shares
 from biaslab.studies.choices.group.samples import POOLED, labelled
 from biaslab.studies.choices.simulation import act_out, script_for
 from biaslab.studies.job import stacked
@@ -26,7 +26,7 @@ COLUMNS = (
 )
 _USUAL_LENGTH = 50
 """A longer episode counts as several of those to simulate."""
-_MOST_LEVELS, _GROUPS = 12, 8
+_MOST_AGENTS = 1000
 
 
 class Behaviour:
@@ -43,7 +43,7 @@ class Behaviour:
         found = list(self._real_events())
         self._words = {events.measure: {"label": events.label, "by": events.by} for events in found}
         self._levels = {
-            measure: _levels(np.concatenate([e.step for e in found if e.measure == measure]))
+            measure: grouped(np.concatenate([e.step for e in found if e.measure == measure]))
             for measure in self._words
         }
         tallies = self._tally(found, np.arange(len(self._first)), self._count, self._person)
@@ -102,9 +102,16 @@ class Behaviour:
         order, players = rng.permutation(len(weight)), -(-episodes * len(sizes) // len(run))
         points = (np.arange(players) + rng.random()) / players * weight.sum()
         picked = np.sort(order[np.searchsorted(np.cumsum(weight[order]), points)])
-        people = zip(*np.unique(self._person[heads[picked]], return_counts=True), strict=True)
-        drawn = [posteriors.drawn(person, int(count), rng) for person, count in people]
+        people, counts = np.unique(self._person[heads[picked]], return_counts=True)
+        # On a grid many draws are one agent anyway. Off it, each would need a plan of its own.
+        kept = min(1, _MOST_AGENTS / players) if hypotheses.continuous else 1
+        drawn = [
+            posteriors.drawn(who, ceil(n * kept), rng)
+            for who, n in zip(people, counts, strict=True)
+        ]
         cast, chosen = hypotheses.cast(*map(np.concatenate, zip(*drawn, strict=True)))
+        own, who = np.array([len(cells) for cells, _ in drawn]), owners(counts)
+        chosen = chosen[starts_of(own)[who] + ranges(0 * counts, counts) % own[who]]
         player = owners(sizes[picked])
         return (
             members[ranges(starts_of(sizes)[picked], sizes[picked])],
@@ -123,6 +130,8 @@ class Behaviour:
         earliest = min(stage.task._first_step() for stage in trials.stages)
         for stage in trials.stages:
             own = {name: column[stage.rows] for name, column in columns.items()}
+            # Counted episodes have no order.
+            own |= {"player": trials.unit[stage.rows]} if (trials.count == 1).all() else {}
             for events in stage.task._patterns(Played(self._episode[stage.rows], own)):
                 # Days before every task's start would only be clutter.
                 yield events.where(events.step >= earliest)
@@ -156,6 +165,10 @@ class Behaviour:
                 script=script and script.take(origin[here]),
                 size_limit=size_limit,
             )
+            # With nothing that lasts, episodes drawn for one person can stand for their next ones.
+            lasts = points.model.lasts or stage.task.across_episodes
+            who = player[here] if lasts else self._trials.unit[self._first[origin[here]]]
+            played = Played(played.episode, {**played.columns, "player": who[played.episode]})
             for events in stage.task._patterns(played):
                 yield events._replace(episode=np.flatnonzero(here)[events.episode])
 
@@ -181,17 +194,3 @@ class Behaviour:
         yield POOLED, tallies
         for index, name in enumerate(self._conditions if len(self._conditions) > 1 else ()):
             yield name, tallies[tallies["condition"] == index]
-
-
-def _levels(values: np.ndarray) -> tuple[Floats, Floats] | None:
-    """The cuts between groups of real values, and each group's middle one. Integers have none."""
-    if values.dtype.kind != "f" or not len(values):
-        return None
-    distinct = np.unique(values)
-    if len(distinct) <= _MOST_LEVELS:
-        return (distinct[1:] + distinct[:-1]) / 2, distinct
-    tops = np.unique(np.quantile(values, np.arange(1, _GROUPS) / _GROUPS, method="lower"))
-    tops = tops[tops < distinct[-1]]
-    cuts = (tops + distinct[np.searchsorted(distinct, tops) + 1]) / 2
-    group = np.searchsorted(cuts, values)
-    return cuts, np.array([np.median(values[group == at]) for at in range(len(cuts) + 1)])

@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from biaslab.arrays import Floats
 from biaslab.inference.proportions import wilson_interval
+
+_MOST_LEVELS, _GROUPS = 12, 8
 
 
 def shares(tallies: pd.DataFrame, level: float) -> pd.DataFrame:
@@ -27,3 +30,17 @@ def shares(tallies: pd.DataFrame, level: float) -> pd.DataFrame:
     return pd.DataFrame(
         {"occasions": occasions.astype(int), "observed": share, "low": low, "high": high}
     )
+
+
+def grouped(values: np.ndarray) -> tuple[Floats, Floats] | None:
+    """The cuts between groups of real values, and each group's middle one. Integers have none."""
+    if values.dtype.kind != "f" or not len(values):
+        return None
+    distinct = np.unique(values)
+    if len(distinct) <= _MOST_LEVELS:
+        return (distinct[1:] + distinct[:-1]) / 2, distinct
+    tops = np.unique(np.quantile(values, np.arange(1, _GROUPS) / _GROUPS, method="lower"))
+    tops = tops[tops < distinct[-1]]
+    cuts = (tops + distinct[np.searchsorted(distinct, tops) + 1]) / 2
+    group = np.searchsorted(cuts, values)
+    return cuts, np.array([np.median(values[group == at]) for at in range(len(cuts) + 1)])

@@ -1,10 +1,12 @@
 """The sets of choices that every group table covers: all of them, then each condition's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.posteriors import Posteriors
@@ -28,6 +30,21 @@ def samples(fit: Fit, hypotheses: Hypotheses) -> Iterator[Sample]:
         rows = fit.condition == condition
         own = fit.log_likelihood[rows], fit.scores[person[rows]], fit.log_draws[person[rows]]
         yield Sample(str(condition), fit.participant[rows], Posteriors(hypotheses, *own))
+
+
+def within_group(own: Posteriors, shrunk: pd.DataFrame, level: float) -> Posteriors:
+    """People's draws, weighted as if the prior were the normal that their shrunk fits make up.
+
+    Under a wide prior, people with few choices each would act like that prior, not like the group.
+    """
+    log_draws = own.log_draws.copy()
+    for at, (name, prior) in enumerate(own.hypotheses.continuous.items()):
+        fits = shrunk.loc[shrunk["parameter"] == name, ["low", "median", "high"]].dropna()
+        low, median, high = np.clip(prior.score(fits.to_numpy(float)), -8, 8).T
+        variance = median.var() + np.mean(((high - low) / (2 * ndtri((1 + level) / 2))) ** 2)
+        scores = own.scores[..., at]
+        log_draws += (scores**2 - (scores - median.mean()) ** 2 / max(variance, 1e-4)) / 2
+    return replace(own, log_draws=log_draws)
 
 
 def labelled(table: pd.DataFrame, **labels: str) -> pd.DataFrame:
