@@ -19,7 +19,6 @@ _WALL, _STREET, _START = "#", ".", "@"
 STEPS = {"l": (-1, 0), "r": (1, 0), "u": (0, 1), "d": (0, -1)}
 _ACTIONS = (*STEPS, "stay", "eat")  # the same on every map, so that conditions can differ in theirs
 _BACK = {"l": "r", "r": "l", "u": "d", "d": "u"}
-_MOST_TASTES = 7000
 _STREET_STATE = re.compile(r"x(\d+)y(\d+)")
 
 
@@ -206,10 +205,10 @@ class GridworldSettings(TaskSettings):
     @property
     def standard_models(self) -> Models:  # type: ignore[override]
         """Lists, since a sampler would need two dimensions for each restaurant."""
-        courses = [name for name in self.build().features if name != "time_cost"]
-        count = min(max(int(_MOST_TASTES ** (1 / max(len(courses), 1))), 2), 7)
-        tastes = {name: {"from": -1, "to": 3, "count": count} for name in courses}
-        utility = {**tastes, "time_cost": -0.02}
+        count, utility = 4 if len(self.restaurants) < 4 else 3, dict[str, object](time_cost=-0.02)
+        for name in self.restaurants.values():
+            utility[f"{name}_now"] = {"from": -1, "to": 3, "count": count}
+            utility[f"{name}_later"] = {"from": -2, "to": 2, "count": count - 1}
         impatient = {"rule": "planner", "utility": utility, "alpha": [3, 100], "delta": [0.8, 1]}
         return with_habits(
             {"lapse": [0.002, 0.1]},
