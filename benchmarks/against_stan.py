@@ -1,81 +1,110 @@
 """CPU time to 400 effective draws of a population, against CmdStan, whose compiling is not counted.
 
-Needs cmdstanpy and CmdStan. The argument is a folder for the compiled programs.
+Needs cmdstanpy, ArviZ and CmdStan. The argument is a folder for the compiled programs.
 """
 
+import filecmp
+import logging
 import os
 import shutil
 import sys
 import time
 from pathlib import Path
 
+import arviz
 import numpy as np
+import pandas as pd
 from cmdstanpy import CmdStanModel
+from simulated_people import FIVE, hypotheses_of, likelihood_of, played
 
+import biaslab
 from biaslab.inference.hierarchy import fit_hierarchy
+from biaslab.tasks.trials import TrialsSettings
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.likelihoods import Learner, xu
+HERE = Path(__file__).parent
+WARM_UP, BATCH, EFFECTIVE = 300, 500, 400
+PEOPLE, PULLS = 30, 100
 
-WARM_UP, DRAWS, EFFECTIVE = 300, 1000, 400
+
+class Hyperbolic(biaslab.Model):
+    """Discounts the later amount hyperbolically."""
+
+    columns = ["RA", "RB", "DB"]
+    priors = {"discount": {"log_normal": [0.02, 2]}, "alpha": {"log_normal": [0.3, 1.5]}}
+
+    def preferences(self, p, trial, memory):
+        later = trial["RB"] / (1 + p["discount"] * trial["DB"])
+        return {"0": 0, "1": p["alpha"] * (later - trial["RA"])}
+
+
+def compiled(name):
+    source, copy = HERE / f"stan/{name}.stan", Path(sys.argv[1], f"{name}.stan")
+    if not (copy.exists() and filecmp.cmp(source, copy, shallow=False)):
+        shutil.copy(source, copy)
+    options = {"STAN_NO_RANGE_CHECKS": True, "STAN_CPP_OPTIMS": True}
+    return CmdStanModel(stan_file=copy, stanc_options={"O1": True}, cpp_options=options)
 
 
 def stan(name, data):
-    """Seconds for the warm-up, and for as many draws as the slowest centre or spread needs."""
-    program = shutil.copy2(Path(__file__).parent / f"stan/{name}.stan", sys.argv[1])
-    options = {"STAN_NO_RANGE_CHECKS": True, "STAN_CPP_OPTIMS": True}
-    model = CmdStanModel(stan_file=program, stanc_options={"O1": True}, cpp_options=options)
-    before = os.times().children_user
-    fit = model.sample(
-        data,
-        chains=1,
-        iter_warmup=WARM_UP,
-        iter_sampling=DRAWS,
-        seed=1,
-        show_progress=False,
-        save_warmup=True,
-    )
-    seconds = os.times().children_user - before
-    steps = fit.draws(inc_warmup=True)[:, 0, fit.column_names.index("n_leapfrog__")]
-    table = fit.summary().filter(regex="^(centre|spread)", axis=0)
-    needed = steps[:WARM_UP].sum() + steps[WARM_UP:].sum() * EFFECTIVE / table["ESS_bulk"].min()
-    return seconds * needed / steps.sum(), table
-
-
-def compare(name, likelihood, people, parameters, data):
-    theirs, table = stan(name, data)
-    start = time.process_time()
-    for seed in range(3):
-        fit = fit_hierarchy(
-            lambda *at: likelihood(*at)[..., None], np.arange(people), [[]] * parameters, seed
+    """One chain goes on, batch by batch, until every centre and spread has enough draws."""
+    model, batches, effective = compiled(name), [], 0
+    before, state = os.times().children_user, {"iter_warmup": WARM_UP}
+    while effective < EFFECTIVE:
+        fit = model.sample(
+            data, chains=1, iter_sampling=BATCH, seed=len(batches), show_progress=False, **state
         )
+        drawn = fit.stan_variables()
+        if not batches:
+            state = {"step_size": float(fit.step_size[0]), "inv_metric": fit.inv_metric[0]}
+        state |= {"iter_warmup": 0, "adapt_engaged": False}
+        state["inits"] = {key: values[-1] for key, values in drawn.items()}
+        batches.append(np.hstack([drawn["centre"], drawn["spread"]]))
+        draws, seconds = np.vstack(batches), os.times().children_user - before
+        effective = min(arviz.ess(column) for column in draws.T)
+        print(f"{name}: {effective:.0f} of {len(draws)} effective in {seconds:.0f} s", flush=True)
+    return seconds, draws
+
+
+def compare(name, priors, task, choices, data):
+    theirs, draws = stan(name, data)
+    hypotheses, start, gaps = hypotheses_of(priors), time.process_time(), []
+    none = [[]] * len(hypotheses.continuous)
+    for seed in range(3):
+        likelihood = likelihood_of(hypotheses, task, choices)
+        fit = fit_hierarchy(likelihood, np.arange(data["P"]), none, seed)
         assert fit.converged
+        gaps.append(fit.weights @ np.hstack([fit.centres, fit.spreads]) - draws.mean(axis=0))
     ours = (time.process_time() - start) / 3
-    gaps = (fit.weights @ np.hstack([fit.centres, fit.spreads]) - table["Mean"]) / table["StdDev"]
     print(
         f"{name}: Stan {theirs:.1f} s, biaslab {ours:.2f} s, ratio {theirs / ours:.0f}; "
-        f"means differ by at most {gaps.abs().max():.2f} SD; "
-        f"Stan's least effective draws: {table['ESS_bulk'].min():.0f} of {DRAWS}",
+        f"means differ by at most {np.abs(gaps / draws.std(axis=0)).max():.2f} SD",
         flush=True,
     )
 
 
-def main():
-    real = xu()[0]
-    people, trials = real.delay.shape
-    data = {"N": people * trials, "P": people, "person": np.repeat(np.arange(people), trials) + 1}
-    data |= {
-        "sooner": -real.sooner.ravel(),
-        "later": -real.later.ravel(),
-        "delay": real.delay.ravel(),
-    }
-    compare("discounting", real, people, 2, data)
+def discounting():
+    table = pd.read_csv(HERE.parent / "data/choices/xu_2020.csv")
+    table = table.rename(columns={"Participant": "participant", "R": "action"})
+    person, sign = pd.factorize(table["participant"])[0] + 1, 2 * table["action"] - 1
+    data = {"N": len(table), "P": person.max(), "person": person, "delay": table["DB"]}
+    data |= {"sooner": sign * table["RA"], "later": sign * table["RB"]}
+    task = TrialsSettings(name="trials", actions=("0", "1")).build()
+    compare("discounting", {"rule": Hyperbolic, "lapse": 0.02}, task, table, data)
 
-    rng = np.random.default_rng(0)
-    simulated = Learner(0.5 * rng.normal(size=5) + 0.6 * rng.normal(size=(40, 5)), 150, rng)
-    data = {"P": 40, "T": 150, "second": simulated.second.T * 1, "reward": simulated.rewards.T}
-    compare("learner", simulated, 40, 5, data)
+
+def learner():
+    rng, task = np.random.default_rng(0), biaslab.bernoulli_bandit(PULLS)
+    scores = 0.5 * rng.normal(size=5) + 0.6 * rng.normal(size=(PEOPLE, 5))
+    choices = played(hypotheses_of(FIVE), task, scores, 1, rng)
+    second, reward = (
+        column.to_numpy(int).reshape(PEOPLE, PULLS).T
+        for column in (choices["action"] == "arm1", choices["reward"])
+    )
+    data = {"P": PEOPLE, "T": PULLS, "second": second, "reward": reward}
+    compare("learner", FIVE, task, choices, data)
 
 
 if __name__ == "__main__":
-    main()
+    logging.getLogger("cmdstanpy").disabled = True
+    discounting()
+    learner()

@@ -1,32 +1,39 @@
-"""Time and peak memory of a population's fit, for 100 and for 1,000 simulated planners."""
+"""Time and peak memory of a whole study of 100, and of 1,000, simulated planners.
+
+Each has three continuous parameters and 16 episodes. Arguments: other numbers of people.
+"""
 
 import resource
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
+from simulated_people import PLANNER, hypotheses_of, played
 
-from biaslab.inference.hierarchy import fit_hierarchy
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.likelihoods import PuttingOff
+import biaslab
 
 
 def measure(people):
     rng = np.random.default_rng(0)
-    likelihood = PuttingOff(0.6 * rng.normal(size=(people, 3)), 16, rng)
+    scores = 0.6 * rng.normal(size=(people, 3))
+    choices = played(hypotheses_of(PLANNER), biaslab.procrastination(8), scores, 16, rng)
     start = time.process_time()
-    fit = fit_hierarchy(lambda *at: likelihood(*at)[..., None], np.arange(people), [[]] * 3, 0)
-    seconds = time.process_time() - start
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    study = biaslab.analyse(
+        kind="choices",
+        task={"name": "procrastination", "deadline": 8},
+        choices=choices,
+        priors=PLANNER,
+    )
+    tables = time.process_time() - start
+    assert study.summary
     print(
-        f"{people} people: {seconds:.1f} s, {megabytes:.0f} MB, converged: {fit.converged}, "
-        f"error in log evidence {fit.evidence_error:.2f}",
+        f"{people} people: {tables:.1f} s for the tables, {time.process_time() - start:.1f} s with "
+        f"figures, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB, "
+        f"{(~study.tables['diagnostics']['converged']).sum()} fits not converged",
         flush=True,
     )
 
 
 if __name__ == "__main__":
-    measure(100)
-    measure(1000)
+    for count in sys.argv[1:] or (100, 1000):
+        measure(int(count))
