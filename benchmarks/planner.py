@@ -7,7 +7,9 @@ import time
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 
+import biaslab
 from biaslab.planning.batch import agent_batch
 from biaslab.planning.planner import Planner
 from biaslab.planning.walk import walk_choices
@@ -39,6 +41,21 @@ def general(reward, wait_cost, work_cost, alpha, discount):
     agents = agent_batch(task, utility=utility, alpha=alpha, discount=discount)
     planner = Planner(walk.situations, options=walk.menu[:, :2].ravel())
     return planner.log_probabilities(agents).reshape(HORIZON, 2, -1)
+
+
+def whole_call(**_):
+    """From choices and priors to the series, over a grid of as many hypotheses."""
+    priors = {
+        "utility": {
+            "reward": np.linspace(0.5, 8, 10),
+            "wait_cost": np.linspace(-0.2, 0, 10),
+            "work_cost": np.linspace(-2, -0.5, 10),
+        },
+        "alpha": np.geomspace(0.1, 1000, 10),
+        "discount": np.linspace(0.01, 4, 10),
+    }
+    choices = pd.DataFrame({"action": ["wait"] * (HORIZON - 2) + ["work"]})
+    return biaslab.posterior_series(procrastination(deadline=HORIZON - 2), choices, priors)
 
 
 def special(**parameters):
@@ -95,9 +112,9 @@ def main():
     few, many = draw(HYPOTHESES), draw(10 * HYPOTHESES)
     difference = np.abs(np.exp(general(**few)) - np.exp(special(**few))).max()
     # The least of equally many turns each: the first use of fresh memory can cost seconds.
-    turns = ((special, few), (general, few), (general, many))
+    turns = ((special, few), (general, few), (general, many), (whole_call, few))
     times = [[seconds(*turn) for turn in turns] for _ in range(REPEATS)]
-    tuned, planned, scaled = np.min(times, axis=0)
+    tuned, planned, scaled, whole = np.min(times, axis=0)
     print(f"Procrastination at horizon {HORIZON}; probabilities agree to {difference:.0e}")
     print(
         f"{'solver':<10}{'hypotheses':>12}{'CPU s':>8}{'ratio':>8}{'peak MB':>10}{'result MB':>11}"
@@ -111,6 +128,7 @@ def main():
             f"{peak:>10.0f}{result:>11.0f}"
         )
     print(f"Ten times the hypotheses take {scaled / planned:.1f} times as long")
+    print(f"The whole posterior_series call: {whole:.2f} s, {whole / tuned:.2f} times the special")
 
 
 if __name__ == "__main__":
