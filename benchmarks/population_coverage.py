@@ -1,28 +1,26 @@
-"""Calibration of the hierarchical population, on simulated studies with plain NumPy likelihoods.
+"""Calibration of continuous inference, on simulated studies with biaslab's own likelihoods.
 
-Arguments: the studies a case, then the cases to run (default: all).
+Arguments: the studies a case, a file, then the cases to run (default: all). Each study's result is
+added to the file as it ends, and a later run goes on from there.
 """
 
+import json
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
+from simulated_people import PLANNER, SIX, hypotheses_of, likelihood_of, played
 
+import biaslab
 from biaslab.inference.formulas import coded_terms
 from biaslab.inference.hierarchy import fit_hierarchy
 from biaslab.inference.marginals import point_quantiles
 from biaslab.inference.posterior import update
-from biaslab.inference.sampler import sample
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.likelihoods import Learner, PuttingOff
-
-PEOPLE = 30
-# The simulated model, its parameters, and the episodes or trials a person.
-CASES = {"weak": (PuttingOff, 3, 4), "strong": (PuttingOff, 3, 100), "learner": (Learner, 6, 100)}
+from biaslab.studies.choices.sampling import sample_owners
 
 
 def covered(values, weights, truth):
@@ -30,66 +28,83 @@ def covered(values, weights, truth):
     return np.mean((low <= truth) & (truth <= high))
 
 
-def fitted(likelihood, person, effects, rng):
-    seed = rng.integers(2**32)
-    return fit_hierarchy(lambda *at: likelihood(*at)[..., None], person, effects, seed)
+def alone(hypotheses, likelihood, count, rng, draws=None):
+    seeds = rng.integers(2**32, size=count)
+    own = sample_owners(hypotheses, likelihood, np.arange(count), seeds, draws=draws)
+    return own, update(own.log_prior, own.log_likelihood).probabilities
 
 
-def between(model, count, length, rng):
+def between(priors, task, episodes, people, rng):
     """One grouping truly moves the first parameter, and a placebo grouping moves nothing."""
-    person = np.arange(PEOPLE)
+    hypotheses, person = hypotheses_of(priors), np.arange(people)
+    count = len(hypotheses.continuous)
     table = pd.DataFrame({"group": person % 2, "placebo": person // 2 % 2})
     terms = coded_terms("group + placebo", table, person)
     centres, spreads = rng.normal(0, 0.7, count), rng.uniform(0.05, 0.9, count)
     effect = rng.normal(0, 0.5)
-    scores = centres + spreads * rng.normal(size=(PEOPLE, count))
+    scores = centres + spreads * rng.normal(size=(people, count))
     scores[:, 0] += effect * terms[0].columns[:, 0]
-    fit = fitted(model(scores, length, rng), person, [terms] + [[]] * (count - 1), rng)
+    likelihood = likelihood_of(hypotheses, task, played(hypotheses, task, scores, episodes, rng))
+    own, weights = alone(hypotheses, likelihood, people, rng)
+    effects = [terms] + [[]] * (count - 1)
+    fit = fit_hierarchy(likelihood, person, effects, rng.integers(2**32), own=own)
     return {
-        "person": covered(fit.coordinates.swapaxes(1, 2), fit.probabilities[:, None], scores),
+        "person": covered(own.scores.swapaxes(1, 2), weights[:, None], scores),
+        "shrunk": covered(fit.coordinates.swapaxes(1, 2), fit.probabilities[:, None], scores),
         "centre": covered(fit.centres.T, fit.weights, centres),
         "spread": covered(fit.spreads.T, fit.weights, spreads),
         "effect": covered(fit.effects[0].coefficients.T, fit.weights, effect),
         "placebo reaches 10": fit.effects[1].log_bayes_factor >= np.log(10),
+        "people converged": own.converged.mean(),
         "converged": fit.converged,
     }
 
 
-def within(rng, effect=0.3):
-    """Everyone does two conditions, which differ in the first parameter."""
-    person, units = np.repeat(np.arange(PEOPLE), 2), np.arange(2 * PEOPLE)
+def within(rng, people=16, effect=0.5, own_spread=0.3):
+    """Everyone does two conditions, which differ in the delta rule's precision."""
+    hypotheses, task = hypotheses_of({"rule": "delta_rule"}), biaslab.bernoulli_bandit(8)
+    person, units = np.repeat(np.arange(people), 2), np.arange(2 * people)
     terms = coded_terms("condition", pd.DataFrame({"condition": units % 2}), person)
-    scores = (0.6 * rng.normal(size=(PEOPLE, 2)))[person]
-    scores[:, 0] += rng.normal(effect, 0.3, PEOPLE)[person] * terms[0].columns[:, 0]
-    rest = np.zeros((len(units), 3))
-    simulated = Learner(np.hstack([scores, rest]), 60, rng)
-
-    def likelihood(rows, free):
-        return simulated(rows, np.dstack([free, np.zeros((*free.shape[:2], 3))]))
-
-    own = sample(likelihood, rng.integers(2**32, size=len(units)), 2, draws=256)
-    means = (update(own.log_prior, own.log_likelihood)[0] * own.scores[..., 0]).sum(axis=1)
-    fit = fitted(likelihood, person, [terms, []], rng)
+    scores = (0.5 * rng.normal(size=(people, 2)))[person]
+    scores[:, 0] += rng.normal(effect, own_spread, people)[person] * terms[0].columns[:, 0]
+    likelihood = likelihood_of(hypotheses, task, played(hypotheses, task, scores, 5, rng))
+    own, weights = alone(hypotheses, likelihood, len(units), rng, draws=256)
+    means = (weights * own.scores[..., 0]).sum(axis=1)
+    fit = fit_hierarchy(likelihood, person, [terms, []], rng.integers(2**32), bayes_factors=False)
     draws = fit.effects[0].coefficients.T
     return {
         "effect": covered(draws, fit.weights, effect),
-        "own spread": covered(fit.effects[0].own_spread, fit.weights, 0.3),
+        "spread": covered(fit.effects[0].own_spread, fit.weights, own_spread),
         "power": 1 - covered(draws, fit.weights, 0.0),
         "power of a paired t-test": ttest_rel(means[::2], means[1::2]).pvalue < 0.05,
         "converged": fit.converged,
     }
 
 
+CASES = {
+    "weak": partial(between, PLANNER, biaslab.procrastination(5), 4, 12),
+    "strong": partial(between, PLANNER, biaslab.procrastination(5), 100, 12),
+    "learner": partial(between, SIX, biaslab.bernoulli_bandit(12), 5, 8),
+    "within": within,
+}
+
+
 def main():
-    studies = int(sys.argv[1])
-    for case in sys.argv[2:] or [*CASES, "within"]:
-        start, rngs = time.process_time(), map(np.random.default_rng, range(studies))
-        rows = [within(rng) if case == "within" else between(*CASES[case], rng) for rng in rngs]
-        seconds = (time.process_time() - start) / studies
-        shares = ", ".join(
-            f"{name} {share:.1%}" for name, share in pd.DataFrame(rows).mean().items()
-        )
-        print(f"{case}: {shares}; {seconds:.1f} s a study", flush=True)
+    studies, path, cases = int(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or CASES
+    path.touch()
+    rows = [json.loads(line) for line in path.read_text().splitlines()]
+    done = {(row["case"], row["seed"]) for row in rows}
+    for seed in range(studies):
+        for case in (case for case in cases if (case, seed) not in done):
+            start = time.process_time()
+            found = CASES[case](np.random.default_rng(seed))
+            rows.append({"case": case, "seed": seed} | {k: float(v) for k, v in found.items()})
+            rows[-1]["seconds"] = time.process_time() - start
+            with path.open("a") as file:
+                print(json.dumps(rows[-1]), file=file)
+    by_case = pd.DataFrame(rows).drop(columns="seed").groupby("case")
+    means = by_case.mean().assign(studies=by_case.size(), slowest=by_case["seconds"].max())
+    print(means.T.round(3).to_string(na_rep=""))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,14 @@ Data that every hypothesis rules out get a log evidence of minus infinity and a 
 zeros, so that they drop out of sums over people.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from biaslab.arrays import Floats, Ints
+
+Exp = Callable[[Floats], Floats]
 
 
 class Posterior(NamedTuple):
@@ -16,12 +19,16 @@ class Posterior(NamedTuple):
     log_evidence: Floats
 
 
-def normalise(log_joint: Floats) -> Posterior:
+def rough_exp(logs: Floats) -> Floats:
+    """In single precision, which is several times as fast and far finer than sampling error."""
+    return np.asarray(np.exp(np.maximum(logs, -200.0), dtype=np.float32), dtype=float)
+
+
+def normalise(log_joint: Floats, exp: Exp = np.exp) -> Posterior:
     """Probabilities in proportion to `exp(log_joint)`, and the log of their total."""
     peak = log_joint.max(axis=-1, keepdims=True)
     peak[np.isneginf(peak)] = 0.0
-    mass = log_joint - peak
-    np.exp(mass, out=mass)
+    mass = exp(log_joint - peak)
     total = mass.sum(axis=-1, keepdims=True)
     mass /= np.where(total > 0, total, 1.0)
     with np.errstate(divide="ignore"):

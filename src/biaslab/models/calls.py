@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from biaslab.arrays import Bools, Floats
 from biaslab.errors import listed, suggest
@@ -67,7 +68,12 @@ class Calls:
         return new
 
     def log_chances(
-        self, p: Values, fetch: Callable[[str], Any], menu: Bools, memory: Values
+        self,
+        p: Values,
+        fetch: Callable[[str], Any],
+        menu: Bools,
+        memory: Values,
+        precision: DTypeLike = float,
     ) -> list[Floats]:
         """One array for each action. `menu` has the trials' shape, and then the actions."""
         offered = {action: menu[..., at] for at, action in enumerate(self._actions)}
@@ -89,8 +95,10 @@ class Calls:
                 for action, is_on in offered.items()
             ]
             peak = reduce(np.maximum, scores)
-            scores = [np.subtract(score, peak) for score in scores]
-            total = np.log(reduce(np.add, map(np.exp, scores)))
+            scores = [np.subtract(score, peak).astype(precision, copy=False) for score in scores]
+            # Of two scores one is 0, which saves an exponential.
+            odds = [1, np.exp(np.add(*scores))] if len(scores) == 2 else map(np.exp, scores)
+            total = np.log(reduce(np.add, odds))
             if np.isnan(total.min()):
                 raise CodeFault(_undefined(np.isnan(total), p, memory))
         shape = np.broadcast_shapes(total.shape, menu.shape[:-1])

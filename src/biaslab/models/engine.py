@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
@@ -59,7 +60,7 @@ class Personal(Protocol):
     remembers: list[str]
     """The entries of the memory."""
 
-    def pieces(self, owners: Ints, p: Parameters) -> Iterator[Piece]:
+    def pieces(self, owners: Ints, p: Parameters, precision: DTypeLike) -> Iterator[Piece]:
         """Each of those first rows once. Parameters broadcast to (owners, points)."""
 
     def memories(self, owner: int, p: Parameters) -> Iterator[tuple[Ints, Values]]:

@@ -20,16 +20,17 @@ def with_habits(
 
     The rule gave the action `log_p`, and the previous one `log_previous`. `spread` lines those up
     with the habits, so that hypotheses with one policy share its exponentials. With no tendency
-    to repeat, `log_previous` may be None.
+    to repeat, `log_previous` may be None. The result has the precision of the arguments.
     """
     if log_previous is None:
         if not lapse.any():
             return spread(log_p)
         if lapse.all():
             return np.log(spread(np.exp(log_p)) * (1 - lapse) + lapse / options)
-        log_previous = np.full(1, -np.inf)
-    boost = np.exp(repeat)
-    total = spread(np.exp(log_previous)) * boost - spread(np.expm1(log_previous))
+        log_previous = np.full(1, -np.inf, log_p.dtype)
+    boost, previous = np.exp(repeat), np.exp(log_previous)
+    # The second term is 1 - previous, as exact near 1 as `expm1` makes it and much faster.
+    total = spread(previous) * boost - spread(np.tanh(log_previous / 2) * (1 + previous))
     unscaled = spread(log_p) + repeats * repeat
     if not lapse.any():
         return unscaled - np.log(total)

@@ -13,6 +13,7 @@ from biaslab.models.settings import HABITS
 from biaslab.tasks.common.observed import Trials
 
 _CELLS_AT_ONCE = 2**18
+_MOST_SINGLE_REPEAT = 60
 
 
 class Likelihood:
@@ -24,8 +25,14 @@ class Likelihood:
         self.hypotheses, self.owner = hypotheses, trials.person if owner is None else owner
         self.engine = personal(hypotheses.model, trials, self.owner, size_limit)
         self._weight = np.bincount(self.engine.same, trials.count, len(trials))
+        self._sizes = np.bincount(self.owner)
         self._repeats = trials.action == trials.previous
-        self._options = trials.menu.sum(axis=1).astype(float)
+        # Single precision is far finer than sampling error, unless exp(repeat) is out of its range.
+        ends = hypotheses.crossed(np.outer([-10, 10], np.ones(len(hypotheses.continuous)))[None])
+        self._precision = (
+            np.float32 if np.abs(ends["repeat"]).max() < _MOST_SINGLE_REPEAT else float
+        )
+        self._options: Floats = trials.menu.sum(axis=1).astype(self._precision)
 
     def __call__(self, owners: Ints, scores: Floats) -> Floats:
         """(n, D, cells) of the owners at their scores (n, D, K)."""
@@ -50,17 +57,18 @@ class Likelihood:
     def chunks(self, owner: int, cases: Ints, scores: Floats) -> Iterator[tuple[slice, Floats]]:
         """`of_cases`, for a run of points at a time."""
         cells = self.hypotheses.size
-        width = max(1, 16 * _CELLS_AT_ONCE // (cells * int((self.owner == owner).sum())))
+        width = max(1, 16 * _CELLS_AT_ONCE // (cells * int(self._sizes[owner])))
         for first in range(0, len(scores), width):
             logs = self.of_cases(owner, cases, scores[first : first + width])
             yield slice(first * cells, first * cells + logs.shape[1]), logs
 
     def _pieces(self, owners: Ints, scores: Floats) -> Iterator[tuple[Piece, Floats]]:
         p, run = self.hypotheses.crossed(scores), self.hypotheses.habits_per_policy
-        habits: Parameters = {name: p[name] for name in HABITS}
+        habits: Parameters = {name: p[name].astype(self._precision) for name in HABITS}
         own = {name: values[:, ::run] for name, values in p.items()}
         spread = partial(_spread, run=run)
-        for piece in self.engine.pieces(owners, own | {"repeat": np.atleast_2d(p["repeat"].any())}):
+        own["repeat"] = np.atleast_2d(p["repeat"].any())
+        for piece in self.engine.pieces(owners, own, self._precision):
             rows = piece.rows[..., None]
             repeat, lapse = some(habits, piece.slots).values()
             log_p = with_habits(

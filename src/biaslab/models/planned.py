@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.models.choices.planner import plannable
@@ -150,7 +151,7 @@ class Personal:
             self.same[part.rows] = part.rows[first[kind]]
             self._parts.append((part, Owned(first, owner[part.rows[first]], int(owner.max()) + 1)))
 
-    def pieces(self, owners: Ints, p: Parameters) -> Iterator[Piece]:
+    def pieces(self, owners: Ints, p: Parameters, precision: DTypeLike) -> Iterator[Piece]:
         points = max(values.shape[1] for values in p.values())
         for part, owned in self._parts:
             for slots, at, is_real in owned.padded(owners, _CELLS_AT_ONCE // (part.size * points)):
@@ -165,13 +166,13 @@ class Personal:
                 logs = part.planner.log_probabilities(batch, options).reshape(-1, *shape)
                 owner, previous = np.arange(len(slots))[:, None], None
                 if p["repeat"].any():
-                    previous = logs[np.searchsorted(options, again), owner]
+                    previous = logs[np.searchsorted(options, again), owner].astype(precision)
                     previous[again < 0] = -np.inf
                 yield Piece(
                     slots,
                     part.rows[at],
                     is_real,
-                    logs[np.searchsorted(options, chosen), owner],
+                    logs[np.searchsorted(options, chosen), owner].astype(precision),
                     previous,
                 )
 

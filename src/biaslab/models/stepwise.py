@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError, listed
@@ -160,11 +161,11 @@ class Personal:
             self._parts.append((lanes, Owned(kept, first[kept], int(owner.max()) + 1)))
             self.remembers = lanes.calls.remembers
 
-    def pieces(self, owners: Ints, p: Parameters) -> Iterator[Piece]:
+    def pieces(self, owners: Ints, p: Parameters, precision: DTypeLike) -> Iterator[Piece]:
         trials, repeats = self._trials, p["repeat"].any()
         for slots, rows, is_real, lanes, own, memory in self._steps(owners, p):
             logs = lanes.calls.log_chances(
-                own, lanes.fetch(rows), lanes.menu[rows[..., None]], memory
+                own, lanes.fetch(rows), lanes.menu[rows[..., None]], memory, precision
             )
             previous = _pick(logs, trials.previous[rows]) if repeats else None
             yield Piece(slots, rows, is_real, _pick(logs, trials.action[rows]), previous)
@@ -201,7 +202,7 @@ class Personal:
 
 
 def _pick(logs: list[Floats], action: Ints) -> Floats:
-    picked = np.empty(logs[0].shape)
+    picked = np.empty(logs[0].shape, logs[0].dtype)
     picked[action < 0] = -np.inf
     for number, values in enumerate(logs):
         picked[action == number] = values[action == number]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biaslab.arrays import Floats, Ints
-from biaslab.inference.posterior import normalise
+from biaslab.inference.posterior import Exp, normalise, rough_exp
 from biaslab.inference.sampler import Progress
 from biaslab.models.engine import personal
 from biaslab.models.hypotheses import Hypotheses
@@ -173,9 +173,9 @@ def _fit(
 ) -> Fit:
     """One pass over points that these people share: the grid, or one person's draws."""
     hypotheses, log_prior = before.hypotheses, before.log_prior[0]
-    named = quantities.at(before.points(0), before.scores[0])
+    named = quantities.at(before.points(0))
     values = np.array(list(named.values())).reshape(-1, len(log_prior))
-    sums = _Sums(layout, case, values, checks)
+    sums = _Sums(layout, case, values, checks, rough_exp if hypotheses.continuous else np.exp)
     for chunk, log_p in chunks:
         sums.add(chunk, log_prior[chunk], log_p)
     start = np.einsum("qh,h->q", values, normalise(log_prior).probabilities)
@@ -207,7 +207,9 @@ def _fit(
 class _Sums:
     """All that a fit keeps of the log probabilities as they go by."""
 
-    def __init__(self, layout: Layout, case: Ints, quantities: Floats, checks: bool) -> None:
+    def __init__(
+        self, layout: Layout, case: Ints, quantities: Floats, checks: bool, exp: Exp
+    ) -> None:
         self._layout, self._checks, starts = layout, checks, layout.starts
         episodes, count = layout.episode[starts], layout.count[starts]
         self._by_episode = totals(layout.episode, case, np.ones(len(case)))
@@ -218,9 +220,9 @@ class _Sums:
             else totals(layout.point[starts], episodes, count)
         )
         self._first_units = layout.unit[opens(layout.person)]
-        self._without = EvidenceWithout(layout.person[starts], count)
-        self.running = RunningMeans(layout.person[opens(layout.point)], quantities)
-        self.chances = ChoiceProbabilities(layout.person, case)
+        self._without = EvidenceWithout(layout.person[starts], count, exp)
+        self.running = RunningMeans(layout.person[opens(layout.point)], quantities, exp)
+        self.chances = ChoiceProbabilities(layout.person, case, exp)
         self.log_likelihood = np.empty((layout.unit.max() + 1, quantities.shape[1]))
 
     def add(self, chunk: slice, log_prior: Floats, log_p: Floats) -> None:

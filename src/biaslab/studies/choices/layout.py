@@ -48,7 +48,7 @@ class Layout:
     def labels(self, column: str) -> NDArray[np.str_]:
         """Each unit's participant or condition."""
         one_row = np.unique(self.unit, return_index=True)[1]
-        return np.asarray(self._trials.table[column].iloc[self._rows].iloc[one_row], dtype=str)
+        return np.asarray(self._trials.table[column].array[self._rows][one_row], dtype=str)
 
     def per_unit(self, per_episode: Floats) -> Floats:
         """Sums in which each episode counts as often as it happened."""

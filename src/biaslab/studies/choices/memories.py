@@ -15,7 +15,7 @@ def mean_memories(
     engine: Personal, posteriors: Posteriors, first_person: int, rows: slice
 ) -> dict[str, Floats]:
     """Each entry of the memory before each of these rows' choices. NaN for a person ruled out."""
-    means: dict[str, Floats] = {}
+    means = {name: np.zeros(len(engine.same)) for name in engine.remembers}
     run, is_known = posteriors.hypotheses.habits_per_policy, np.zeros(len(engine.same), dtype=bool)
     if not engine.remembers:
         return {}
@@ -29,14 +29,11 @@ def mean_memories(
                 is_known[at] = True
                 for name, values in memory.items():
                     each = np.broadcast_to(values, (len(at), len(chosen)))
-                    total = means.setdefault(name, np.zeros(len(is_known)))
-                    total[at] += np.einsum("rp,p->r", each, weights[chosen])
+                    means[name][at] += np.einsum("rp,p->r", each, weights[chosen])
     for name, total in means.items():
         if np.isnan(total).any():
             with blamed(posteriors.hypotheses.model.model, "update"):
                 raise CodeFault(
                     f"the memory of {name!r} becomes NaN. Guard each division and logarithm."
                 )
-    return {
-        name: np.where(is_known, means.get(name, 0.0), np.nan)[rows] for name in engine.remembers
-    }
+    return {name: np.where(is_known, total, np.nan)[rows] for name, total in means.items()}

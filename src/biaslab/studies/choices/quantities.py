@@ -7,7 +7,6 @@ import pandas as pd
 
 from biaslab.arrays import Floats
 from biaslab.models.hypotheses import Hypotheses, Points
-from biaslab.models.likelihood import Likelihood
 from biaslab.studies.choices.scoring import Scorer
 from biaslab.studies.choices.settings import Limits
 from biaslab.tasks.common.base import Task
@@ -16,18 +15,16 @@ from biaslab.tasks.common.observed import Tasks, Trials, follow
 
 class Quantities:
     def __init__(self, hypotheses: Hypotheses, trials: Trials, limits: Limits) -> None:
-        self._hypotheses, self._trials, self._limits = hypotheses, trials, limits
+        self._hypotheses, self._trials = hypotheses, trials
         # A probe holds only actions, so it cannot ask a model that reads more.
         can_probe = trials.tasks.has_length and not hypotheses.model.model.columns
-        self._probes = _probes(trials.tasks.usual) if can_probe else {}
-        self._personal = {
-            name: Likelihood(hypotheses, probe, limits.size_limit)
-            for name, probe in self._probes.items()
-            if hypotheses.continuous
+        self._probes = {
+            name: Scorer(hypotheses, probe, limits, slice(-1, None))
+            for name, probe in (_probes(trials.tasks.usual) if can_probe else {}).items()
         }
 
-    def at(self, points: Points, scores: Floats) -> dict[str, Floats]:
-        """Each quantity's value at every cell of these scores (D, K), always finite."""
+    def at(self, points: Points) -> dict[str, Floats]:
+        """Each quantity's value at these points, always finite."""
         values = {}
         for name in self._hypotheses.free:
             column = points.column(name)
@@ -37,7 +34,9 @@ class Quantities:
                 values[f"{name} is infinite"] = (~finite).astype(float)
         if points.model.model.biases:
             values["p_biased"] = points.is_biased(self._trials).astype(float)
-        return values | {name: np.exp(self._probed(name, scores)) for name in self._probes}
+        for name, probe in self._probes.items():
+            values[name] = np.exp(np.concatenate([logs[0] for _, logs in probe.chunks(points)]))
+        return values
 
     def reported(self, means: dict[str, Floats]) -> dict[str, Floats]:
         """Their means as results show them. Any mass on an infinite bound makes its mean so."""
@@ -51,14 +50,6 @@ class Quantities:
         for name in shown.keys() & {"p_biased", "sophisticated", *self._probes}:
             shown[name] = np.minimum(shown[name], 1.0)
         return shown
-
-    def _probed(self, name: str, scores: Floats) -> Floats:
-        if likelihood := self._personal.get(name):
-            cases, case = np.unique(likelihood.engine.same, return_inverse=True)
-            last: Floats = likelihood.of_cases(0, cases, scores)[case[-1]]
-            return last
-        scorer = Scorer(self._hypotheses, self._probes[name], self._limits, slice(-1, None))
-        return np.concatenate([log_p[0] for _, log_p in scorer.chunks()])
 
 
 @lru_cache(maxsize=8)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from biaslab.arrays import Floats, Ints
-from biaslab.inference.posterior import log_sum_exp, normalise
+from biaslab.inference.posterior import Exp, normalise
 from biaslab.inference.series import Series, merge
 from biaslab.studies.choices.scoring import CACHED_CELLS
 
@@ -56,15 +56,17 @@ def _accumulated(values: Floats) -> Floats:
 class RunningMeans:
     """The evidence and the posterior means at each of a series' rows."""
 
-    def __init__(self, person: Ints, quantities: Floats) -> None:
-        self._runs, self._quantities = Runs(person), quantities
+    def __init__(self, person: Ints, quantities: Floats, exp: Exp) -> None:
+        self._runs, self._quantities, self._exp = Runs(person), quantities, exp
         self.series = Series(
             np.full(len(person), -np.inf), np.zeros((len(person), len(quantities)))
         )
 
     def add(self, chunk: slice, log_prior: Floats, log_likelihood: Floats) -> None:
         """`log_likelihood` is that of the choices since the person's previous row."""
-        probabilities, log_mass = normalise(self._runs.so_far(log_likelihood) + log_prior)
+        probabilities, log_mass = normalise(
+            self._runs.so_far(log_likelihood) + log_prior, self._exp
+        )
         means = np.einsum("rh,qh->rq", probabilities, self._quantities[:, chunk])
         self.series = merge(self.series, Series(log_mass, means))
 
@@ -72,8 +74,8 @@ class RunningMeans:
 class EvidenceWithout:
     """Per episode, the person's evidence with that one episode left out."""
 
-    def __init__(self, person: Ints, count: Floats) -> None:
-        self._runs, self._count = Runs(person), count[:, None]
+    def __init__(self, person: Ints, count: Floats, exp: Exp) -> None:
+        self._runs, self._count, self._exp = Runs(person), count[:, None], exp
         self._repeated = np.flatnonzero(count > 1)
         self.log_evidence = np.full(len(person), -np.inf)
 
@@ -85,14 +87,15 @@ class EvidenceWithout:
         rest += log_prior
         least = self.log_evidence + np.log(_NEGLIGIBLE_MASS)
         rows = np.flatnonzero((rest > least[:, None]).any(axis=1))
-        self.log_evidence[rows] = np.logaddexp(self.log_evidence[rows], log_sum_exp(rest[rows]))
+        added = normalise(rest[rows], self._exp).log_evidence
+        self.log_evidence[rows] = np.logaddexp(self.log_evidence[rows], added)
 
 
 class ChoiceProbabilities:
     """The posterior mean probability of each choice, given all of the person's choices."""
 
-    def __init__(self, person: Ints, case: Ints) -> None:
-        cases = int(case.max()) + 1
+    def __init__(self, person: Ints, case: Ints, exp: Exp) -> None:
+        cases, self._exp = int(case.max()) + 1, exp
         pairs, self._pair = np.unique(person * cases + case, return_inverse=True)
         self._person, self._case = np.divmod(pairs, cases)
         self._means = np.zeros(len(pairs))
@@ -107,7 +110,7 @@ class ChoiceProbabilities:
         open_pairs = np.flatnonzero((shares[:, 1] > _NEGLIGIBLE_MASS)[self._person])
         if not len(open_pairs):
             return
-        chances, length = np.exp(log_p), max(1, CACHED_CELLS // log_p.shape[1])
+        chances, length = self._exp(log_p), max(1, CACHED_CELLS // log_p.shape[1])
         person, case = self._person[open_pairs], self._case[open_pairs]
         gains = np.empty(len(open_pairs))
         for start in range(0, len(gains), length):

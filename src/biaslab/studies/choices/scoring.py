@@ -10,7 +10,7 @@ from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.models.engine import shared
 from biaslab.models.habits import with_habits
-from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.hypotheses import Hypotheses, Points
 from biaslab.report.prose import counted
 from biaslab.studies.choices.settings import ROWS_FOR_THE_GRID, Limits
 from biaslab.tasks.common.observed import Trials
@@ -38,7 +38,8 @@ class Scorer:
         # The widths follow the whole study, so that sums round alike however people are split.
         width, run = max(_LEAST_WIDTH, _CHUNK_CELLS // len(trials)), hypotheses.habits_per_policy
         self._width = max(1, width // run) * run if run <= 2 * width else width
-        _check_limits(hypotheses, trials, limits, self)
+        if not hypotheses.continuous:
+            _check_limits(hypotheses, trials, limits, self)
 
         repeats = trials.action[rows] == trials.previous[rows]
         keys = (policy.chosen * (policy.repeated.max() + 2) + policy.repeated + 1) * 2 + repeats
@@ -53,24 +54,23 @@ class Scorer:
         run = self._hypotheses.habits_per_policy
         return self._policy.work(self._hypotheses, np.arange(0, self._hypotheses.grid.size, run))
 
-    def chunks(self) -> Iterator[tuple[slice, Floats]]:
-        """Runs of hypotheses, each with its log probabilities (cases, hypotheses)."""
-        total, run = self._hypotheses.grid.size, self._hypotheses.habits_per_policy
-        together = self._hypotheses.together
+    def chunks(self, points: Points | None = None) -> Iterator[tuple[slice, Floats]]:
+        """Runs of the grid, or of other points, each with its log probabilities (cases, points)."""
+        points = points or self._hypotheses
+        total, run, together = points.size, points.habits_per_policy, points.together
         fitting = max(1, self._width // run, _POLICY_CELLS // self._policy.size)
         # Sharing one pass among all bounds is worth a few times the usual memory.
         is_shared = together <= 4 * fitting
         block = run * (max(1, fitting // together) * together if is_shared else fitting)
         for first in range(0, total, block):
             end = min(first + block, total)
-            own = self._policy.log_probabilities(self._hypotheses.columns(slice(first, end, run)))
+            own = self._policy.log_probabilities(points.columns(slice(first, end, run)))
             for start in range(first, end, self._width):
                 chunk = np.arange(start, min(start + self._width, end))
-                yield slice(start, start + len(chunk)), self._with_habits(own, first, chunk)
+                yield slice(start, start + len(chunk)), self._with_habits(points, own, first, chunk)
 
-    def _with_habits(self, own: Floats, first: int, chunk: Ints) -> Floats:
+    def _with_habits(self, hypotheses: Points, own: Floats, first: int, chunk: Ints) -> Floats:
         """`own` holds the rule's policies from the hypothesis `first` on."""
-        hypotheses = self._hypotheses
         policy = (chunk - first) // hypotheses.habits_per_policy
         own = np.ascontiguousarray(own[:, policy[0] : policy[-1] + 1])
         policy -= policy[0]
