@@ -117,6 +117,23 @@ def test_a_continuous_prior_beside_lists_is_the_limit_of_a_fine_grid(model):
         assert sampled == pytest.approx(grid, abs=0.02), name
 
 
+@pytest.mark.parametrize("rule", ["planner", "delta_rule"])
+@pytest.mark.parametrize("repeat", [-20, -5, 100])
+@pytest.mark.parametrize("lapse", [0, 1e-9])
+def test_sampled_points_score_as_a_grid_does_at_extreme_habits(rule, repeat, lapse):
+    task = biaslab.bernoulli_bandit(8)
+    choices = people(task, [{"alpha": 3}], 3)
+    model = {"rule": rule, "repeat": repeat, "lapse": lapse}
+    model |= {"learning_rate": 0.3} if rule == "delta_rule" else {}
+    grid, sampled = (
+        biaslab.posterior_series(task, choices, model | {"alpha": alpha})
+        .query("quantity == 'log_evidence'")["value"]
+        .to_numpy()
+        for alpha in (200, {"log_normal": [200, 1e-9]})
+    )
+    assert sampled == pytest.approx(grid, abs=1e-3)
+
+
 def test_the_digits_do_not_depend_on_the_jobs():
     choices = people(
         biaslab.procrastination(5), [{"utility": WORK, "alpha": 3, "discount": 1}] * 3, 4

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from biaslab.arrays import Floats, Ints
 from biaslab.models.engine import Parameters, Piece, personal, some
@@ -13,7 +14,6 @@ from biaslab.models.settings import HABITS
 from biaslab.tasks.common.observed import Trials
 
 _CELLS_AT_ONCE = 2**18
-_MOST_SINGLE_REPEAT = 60
 
 
 class Likelihood:
@@ -27,11 +27,7 @@ class Likelihood:
         self._weight = np.bincount(self.engine.same, trials.count, len(trials))
         self._sizes = np.bincount(self.owner)
         self._repeats = trials.action == trials.previous
-        # Single precision is far finer than sampling error, unless exp(repeat) is out of its range.
-        ends = hypotheses.crossed(np.outer([-10, 10], np.ones(len(hypotheses.continuous)))[None])
-        self._precision = (
-            np.float32 if np.abs(ends["repeat"]).max() < _MOST_SINGLE_REPEAT else float
-        )
+        self._precision = _precision(hypotheses)
         self._options: Floats = trials.menu.sum(axis=1).astype(self._precision)
 
     def __call__(self, owners: Ints, scores: Floats) -> Floats:
@@ -83,6 +79,13 @@ class Likelihood:
             if self.hypotheses.model.plans and piece.chosen.min() == -np.inf:
                 log_p = np.where(spread(piece.chosen) == -np.inf, -np.inf, log_p)
             yield piece, log_p
+
+
+def _precision(hypotheses: Hypotheses) -> DTypeLike:
+    """Single is far finer than sampling error, unless exp(repeat) outweighs its rounding."""
+    ends = np.outer([-4, 10], np.ones(len(hypotheses.continuous)))
+    repeat = hypotheses.crossed(ends[None])["repeat"]
+    return np.float32 if repeat.min() > -13 and repeat.max() < 60 else float
 
 
 def _spread(logs: Floats, run: int) -> Floats:
