@@ -12,6 +12,7 @@ from biaslab.arrays import Bools, Floats, Ints
 from biaslab.inference.grid import Axis, Grid
 from biaslab.inference.posterior import draw
 from biaslab.inference.priors import Continuous
+from biaslab.inference.resolution import Range
 from biaslab.models.settings import HABITS, ModelSettings
 from biaslab.tasks.common.observed import Trials
 
@@ -121,6 +122,12 @@ class Hypotheses(Points):
     @property
     def free(self) -> list[str]:
         return [name for name, parameter in self.parameters.items() if parameter.is_free]
+
+    @property
+    def ranges(self) -> dict[str, Range]:
+        """What each list of several numbers could be refined or widened to."""
+        names = (name for name in self.grid.free if self.grid.axes[name].ordered)
+        return {n: Range(self.parameters[n].limits, n in self.model.model._whole) for n in names}
 
     def is_tied(self, name: str) -> bool:
         """Whether the parameter only copies another."""

@@ -11,6 +11,7 @@ from biaslab.arrays import Floats, Ints
 from biaslab.inference.grid import Axis
 from biaslab.inference.marginals import Summary, bin_points, histogram, summarise, summarise_points
 from biaslab.inference.posterior import Posterior, draw, expectation, update
+from biaslab.inference.resolution import Doubts, doubts_about_people, reaches_an_end
 from biaslab.models.hypotheses import Hypotheses, Points
 
 FEW_PEOPLE = 8
@@ -120,7 +121,23 @@ class Posteriors:
                 one.prior, values, self.of_draws, level, one.limits
             )
         axis, marginal = self.hypotheses.marginal(self.of_cells, name)
-        return float(axis.values @ axis.weights), summarise(axis, marginal, level, one.limits)
+        summary = summarise(axis, marginal, level, one.limits)
+        if doubts := self.doubts.get(one.axis):
+            reaches = reaches_an_end(axis, marginal, self.hypotheses.ranges[one.axis])
+            doubts = doubts._replace(at_edge=doubts.at_edge | (reaches & ~summary.barely_moved))
+            summary = summary._replace(
+                at_edge=summary.at_edge | doubts.at_edge,
+                too_coarse=summary.too_coarse | doubts.too_coarse,
+            )
+        return float(axis.values @ axis.weights), summary
+
+    @cached_property
+    def doubts(self) -> dict[str, Doubts]:
+        """Whose results a finer or wider list would move, for each list of numbers."""
+        grid, logs = self.hypotheses.grid, self.log_likelihood
+        if self.hypotheses.continuous:
+            logs = np.log(np.maximum(self.of_cells, np.finfo(float).tiny)) - grid.log_prior
+        return doubts_about_people(grid, logs, self.hypotheses.ranges)
 
     def marginal(self, name: str) -> tuple[Axis, Floats]:
         """A free parameter's values, or bins of them, with each person's posterior."""

@@ -115,8 +115,8 @@ STEPS = [
         "give_verdicts",
         ".verdicts:give_verdicts",
         Reporting,
-        reads=["fits", "behaviour_checks", "sampled_diagnostics"],
-        tables=["verdicts", "diagnostics"],
+        reads=["fits", "parameters", "population", "behaviour_checks", "sampled_diagnostics"],
+        tables=["verdicts", "diagnostics", "grid_advice"],
     ),
     Step(
         "choice_figures",

@@ -1,4 +1,4 @@
-"""The step that says who is biased, and whether the fits behind that have converged."""
+"""The step that says who is biased, and how far the fits behind that can be trusted."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -9,7 +9,8 @@ from scipy.special import logit
 from biaslab.arrays import Bools, Floats
 from biaslab.inference.frequencies import share_of_people
 from biaslab.inference.posterior import log_sum_exp
-from biaslab.studies.choices.files import read_fit
+from biaslab.studies.choices.advice import advice_table
+from biaslab.studies.choices.files import fitted_models, read_fit
 from biaslab.studies.choices.fit import Fit
 from biaslab.studies.choices.settings import Reporting
 from biaslab.studies.choices.thresholds import TELLING_FACTOR, VERDICT_FACTOR
@@ -35,6 +36,8 @@ def give_verdicts(job: Job) -> None:
         diagnostics += [_diagnostics(name, fit).assign(**variation) for name, fit in fits.items()]
     if job.has("sampled_diagnostics"):
         diagnostics.append(job.read("sampled_diagnostics"))
+    flagged = [job.read(name) for name in ("parameters", "population") if job.has(name)]
+    job.write("grid_advice", advice_table(fitted_models(job, settings), flagged))
     job.write("verdicts", stacked(verdicts))
     job.write("diagnostics", stacked(diagnostics)[[*_DIAGNOSTICS, *settings.vary]])
 

@@ -17,7 +17,7 @@ from biaslab.inference.priors import Continuous
 from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.posteriors import Posteriors
 from biaslab.studies.choices.fit import Labels
-from biaslab.studies.choices.group.populations import UNDETERMINED_SHARE
+from biaslab.studies.choices.group.populations import FLAGS, UNDETERMINED_SHARE, with_doubts
 
 _NODES, _MASSES = hermegauss(21)
 _MOST_UNITS = 32
@@ -55,7 +55,7 @@ class Described:
             else:
                 row |= self._typical(name)
             rows.append(row)
-        return pd.DataFrame(rows)
+        return with_doubts(pd.DataFrame(rows), self.own, self.found.weights @ self._cells)
 
     def _typical(self, name: str) -> dict[str, object]:
         prior, at = self._place(name)
@@ -152,6 +152,7 @@ class Described:
         for name, values in self._means.items():
             rows.append((name, *np.quantile(values[here] - other._means[name][there], levels)))
         table = pd.DataFrame(rows, columns=["parameter", "difference", "low", "high"])
+        table[FLAGS] = self.population()[FLAGS] | other.population()[FLAGS]
         return table.assign(people_in_both=len(np.intersect1d(self.people, other.people)))
 
     def draws(self) -> dict[str, Floats]:

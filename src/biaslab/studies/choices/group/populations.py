@@ -11,6 +11,7 @@ from biaslab.arrays import Bools, Floats
 from biaslab.inference.contrasts import PopulationMean, difference
 from biaslab.inference.marginals import summarise
 from biaslab.inference.population import Population, fit_population
+from biaslab.inference.resolution import Doubts, doubts_about_mean
 from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.posteriors import Posteriors
 from biaslab.studies.choices.fit import Fit, Labels
@@ -20,6 +21,8 @@ from biaslab.tasks.common.observed import Trials
 
 UNDETERMINED_SHARE = 0.8
 """An interval that spans this much of what the grid allows says next to nothing."""
+
+FLAGS = ["at_edge", "too_coarse"]
 
 COLUMNS = {
     "population": (
@@ -36,6 +39,7 @@ COLUMNS = {
     ),
     "condition_differences": (
         *("model", "parameter", "first", "second", "difference", "low", "high", "people_in_both"),
+        *FLAGS,
     ),
 }
 
@@ -44,6 +48,7 @@ COLUMNS = {
 class _Estimates:
     people: Labels
     means: dict[str, PopulationMean]
+    flags: pd.DataFrame
 
 
 def population_tables(
@@ -59,16 +64,39 @@ def population_tables(
         if population.counts.sum() < 2:
             continue
         means = _means(hypotheses, population, biased)
+        table = _mean_table(hypotheses, population, means, biased, level)
+        table = with_doubts(table, sample.posteriors, np.exp(population.log_weights))
         if sample.condition != POOLED:
-            by_condition[sample.condition] = _Estimates(sample.people, means)
+            by_condition[sample.condition] = _Estimates(
+                sample.people, means, table.set_index("parameter")[FLAGS]
+            )
         tables = {
-            "population": _mean_table(hypotheses, population, means, biased, level),
+            "population": table,
             "population_weights": _weight_table(hypotheses, np.exp(population.log_weights)),
             "shrunk": _shrunk_table(hypotheses, sample, population.log_tilt(log_prior), level),
         }
         for name, table in tables.items():
             yield name, labelled(table, condition=sample.condition, model=model)
     yield "condition_differences", labelled(_difference_table(by_condition, level), model=model)
+
+
+def with_doubts(means: pd.DataFrame, own: Posteriors, weights: Floats) -> pd.DataFrame:
+    """Flags each mean that a finer or wider list would move. `weights` are the population's."""
+    hypotheses, table = own.hypotheses, means.set_index("parameter")
+    each = [block.doubts for _, block in own.blocks()]
+    for name, reach in hypotheses.ranges.items():
+        people = Doubts(*map(np.concatenate, zip(*(one[name] for one in each), strict=True)))
+        names = [key for key, one in hypotheses.parameters.items() if one.axis == name]
+        rows = table.index.intersection([*names, f"{name}_if_finite"])
+        margin = (table["high"] - table["low"])[rows].min() / 2
+        found = doubts_about_mean(*hypotheses.marginal(weights, name), reach, people, margin)
+        table.loc[rows, FLAGS] |= np.array(found)
+        # An interval that an end of the list cuts off is not the normal one that was assumed.
+        ends = hypotheses.grid.axes[name].values
+        table.loc[rows, "undetermined"] |= table.loc[rows, ["low", "high"]].isin(ends).any(axis=1)
+        if any(name in none for none in hypotheses.model.model.biases.values()):
+            table.loc[table.index == "p_biased", "too_coarse"] |= found[1]
+    return table.reset_index()
 
 
 def _quantities(hypotheses: Hypotheses, biased: Bools, weights: Floats) -> dict[str, Floats]:
@@ -162,5 +190,14 @@ def _difference_table(by_condition: dict[str, _Estimates], level: float) -> pd.D
         for name in (name for name in one.means if name in other.means):
             means = one.means[name], other.means[name]
             in_both = int(means[0].counts[here] @ means[1].counts[there])
-            rows.append((name, first, second, *difference(*means, (here, there), level), in_both))
+            rows.append(
+                (
+                    name,
+                    first,
+                    second,
+                    *difference(*means, (here, there), level),
+                    in_both,
+                    *(one.flags.loc[name] | other.flags.loc[name]),
+                )
+            )
     return pd.DataFrame(rows, columns=COLUMNS["condition_differences"][1:])
