@@ -13,6 +13,7 @@ import numpy as np
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference import adaptation, mixtures
+from biaslab.inference.climbing import peaks
 from biaslab.inference.lattice import normal_points
 from biaslab.inference.mixtures import Mixture, effective
 from biaslab.inference.posterior import normalise
@@ -26,6 +27,9 @@ ENOUGH_EFFECTIVE = 400
 _POINTS_A_CALL = 2**15
 _MOST_STEPS = 80
 _AFRESH = 2
+_SHARP = 0.05
+"""Where the first attempt tempers in less than this share of the data, the next one climbs."""
+_CLIMBERS = 7
 # Each attempt: how many times the usual points it adapts on and draws, and its components.
 _ATTEMPTS = ((1, 1, 3), (2, 1, 6), (4, 2, 14), (8, 4, 20), (16, 8, 30))
 
@@ -89,11 +93,12 @@ class Sampler:
         count, _, dimensions = start.means.shape
         kept = _Points(np.empty((count, dimensions, self.size)), *np.empty((2, count, self.size)))
         reached, powers = np.zeros((2, count))
+        is_sharp = np.zeros(count, dtype=bool)
         rngs = [np.random.default_rng(int(seed)) for seed in seeds]
 
         def attempt(people: Ints, last: _Points | None, level: int) -> None:
             # Few components lose the ends of a curved ridge, so one attempt starts afresh.
-            if last is None or level == _AFRESH:
+            if last is None or (level == _AFRESH and not is_sharp[people].any()):
                 powers[people] = 0
                 first = start.of(people)
                 last = self._evaluate(people, first, self._step(level), rngs)
@@ -106,6 +111,18 @@ class Sampler:
                 field[people] = values
             reached[people] = counts
             short = np.flatnonzero(counts < self.wanted)
+            if level == 0:
+                is_sharp[people] = (powers[people] > 0) & (powers[people] < _SHARP) & (counts > 0)
+                for person in people[is_sharp[people]].reshape(-1, 1):
+                    powers[person] = 1
+                    attempt(
+                        person,
+                        self._climbed(
+                            person, start.of(person), drawn.scores[people == person], rngs
+                        ),
+                        1,
+                    )
+                short = short[~is_sharp[people[short]]]
             if level + 1 < len(_ATTEMPTS):
                 for rows in blocks(short, self.size * _ATTEMPTS[level + 1][1]):
                     attempt(people[rows], _Points(*(field[rows] for field in drawn)), level + 1)
@@ -135,6 +152,16 @@ class Sampler:
                 "model for overflow and division by zero, or narrow the priors."
             )
         return _Points(points, mixtures.log_ratio(drawn, points) - np.log(size), logs)
+
+    def _climbed(
+        self, person: Ints, start: Mixture, reached: Floats, rngs: list[np.random.Generator]
+    ) -> _Points:
+        """Points at the peaks, climbing from where tempering got to and from across the prior."""
+        spread = self._evaluate(person, start, self._step(0), rngs)
+        likeliest = np.argsort(-spread.log_likelihood[0])[:_CLIMBERS]
+        starts = np.vstack([np.median(reached[0], axis=1), spread.scores[0].T[likeliest]])
+        found = peaks(lambda scores: self.log_likelihood(person, scores[None])[0], starts)
+        return self._evaluate(person, found.widened(1.5), self._step(1), rngs)
 
     def _adapt(
         self,
