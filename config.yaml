@@ -106,30 +106,25 @@ studies:
     kind: choices
     source: >-
       Open University Learning Analytics dataset (Kuzilek, Hlosta and Zdrahal, 2017). The counts do
-      not say who is who, so each model fits one agent to all. The grids were narrowed after a first
-      fit to the same counts, so the ratios of evidence below are not fair Bayes factors.
+      not say who is who, so each model fits one agent to all 1,976 students. The planners' precision
+      is fixed, since timing cannot tell it from their other parameters, so beta is relative to it.
     task: {name: procrastination, late_days: 14}
     choices: data/deadlines/submissions.csv
+    priors:                 # wide, and with the same habits for every model
+      utility:
+        work_cost: -1
+        reward: {normal: [1, 2]}
+        wait_cost: {normal: [0, 0.2]}     # above 0, later work is cheaper: consistent impatience
+        late_cost: {normal: [0, 1]}
+      alpha: 10             # timing cannot tell it from the utilities, or from beta
+      repeat: {normal: [0, 3]}
+      lapse: {logit_normal: [0.01, 2]}
     models:
-      constant_chance:
-        rule: constant_chance
-        work_chance: {from: 0.015, to: 0.03, count: 31}
-      impatient:            # consistent: each day of delay makes the work a little cheaper
-        utility:
-          work_cost: -1
-          reward: [0, 0.1, 0.2, 0.4]
-          wait_cost: {from: 0.04, to: 0.07, count: 7}
-          late_cost: {from: -0.21, to: -0.11, count: 6}
-        alpha: [6, 7, 8, 9, 10]
-        repeat: [2.6, 2.8, 3]
-      present_biased:
-        utility:
-          work_cost: -1
-          reward: [8, 9, 10, 11, 12]
-          late_cost: {from: -0.7, to: -0.45, count: 6}
-        beta: {from: 0.11, to: 0.17, count: 7}
-        sophisticated: [false, true]
-        alpha: [9, 10, 11, 12, 13]
+      constant_chance: {rule: constant_chance}
+      step: {rule: step_chance}
+      impatient: {}
+      present_biased: {beta: {logit_normal: [0.5, 1.5]}}
+    series_every: participant
 
   # Which designs reveal beliefs without a control group? See docs/questions/hidden-beliefs.md.
   hidden_beliefs:

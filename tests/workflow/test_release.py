@@ -29,6 +29,8 @@ SMALL = yaml.safe_load((RELEASE / "small.yaml").read_bytes())["studies"]
 SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]
 BUILT_BY_OTHER_TESTS = ["burn_in", "cognitive_load", "procrastination"]
 RULES = ["simulate_chains", "optimal_iterations", "fit_cost_ratios", "agent_likelihoods"]
+FLAGS = ("at_edge", "too_coarse", "undetermined")
+"""The release missed grids that decide a result. What it did flag stays flagged."""
 CALLS = {
     "Agent": "utility alpha belief discount beta delta sophisticated reward_bound update_bound",
     "action_probabilities": "task agent history size_limit",
@@ -84,7 +86,10 @@ def test_its_tables_keep_their_columns_and_values(key):
         found_rows, found = sampled(tables_of(key)[name])
         assert found_rows == rows, name
         for column, cells in columns.items():
-            assert found[column] == list(map(close_to, cells)), (name, column)
+            if column in FLAGS:
+                assert all(now for now, then in zip(found[column], cells, strict=True) if then)
+            else:
+                assert found[column] == list(map(close_to, cells)), (name, column)
 
 
 @pytest.mark.parametrize("name", CALLS)

@@ -13,27 +13,57 @@ _STEP = 1e-4
 _MOST_ITERATIONS = 150
 _DAMPINGS = np.array([0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1])
 _LENGTHS = np.array([2, 1, 0.4, 0.1])
+_WANDERERS, _PULL = 24, 1.3
+_STRAIGHT = 0.1
+"""How far, in scores, a ridge is taken to run straight."""
 _SETTLED = 0.01
 _PATIENCE = 50
 """A climber stops if this many more steps like its last would leave it below the leader."""
 
 
-def peaks(log_likelihood: Callable[[Floats], Floats], starts: Floats) -> Mixture:
-    """A normal approximation at each peak that Newton's method reaches from the starts (S, K)."""
+def along_the_top(
+    log_likelihood: Callable[[Floats], Floats], starts: Floats, rng: np.random.Generator
+) -> Mixture:
+    """Normal approximations at the peaks above the starts (S, K), and along their ridges.
+
+    One at a peak would miss the ends of a curved ridge. So climbers go on from there, each with
+    the prior's centre moved at random, which draws it along whatever the data leave open.
+    """
+    at, heights, sizes, _ = _climb(log_likelihood, starts, np.zeros_like(starts), _PATIENCE)
+    shares = normalise(heights - np.log(sizes).sum(axis=1) / 2).probabilities
+    origins = at[rng.choice(len(at), _WANDERERS, p=shares)]
+    pulls = _PULL * rng.standard_normal((_WANDERERS // 2, at.shape[1]))
+    at, _, sizes, directions = _climb(log_likelihood, origins, np.vstack([pulls, -pulls]), np.inf)
+    covariances = directions / np.maximum(sizes, _STRAIGHT**-2)[:, None] @ directions.swapaxes(1, 2)
+    return Mixture(np.full((1, _WANDERERS), 1 / _WANDERERS), at[None], covariances[None])
+
+
+def _climb(
+    log_likelihood: Callable[[Floats], Floats], starts: Floats, centres: Floats, patience: float
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Damped Newton steps under priors with these centres: the ends, their heights and shapes."""
+    at, active = starts.copy(), np.arange(len(starts))
 
     def density(points: Floats) -> Floats:
         logs = log_likelihood(points.reshape(-1, points.shape[-1])).reshape(points.shape[:-1])
-        return np.asarray(np.maximum(logs, -1e15) - (points**2).sum(axis=-1) / 2)
-
-    at, active = starts.copy(), np.arange(len(starts))
-    heights, covariances = density(at), np.empty((*at.shape, at.shape[1]))
-    for _ in range(_MOST_ITERATIONS):
-        slopes, sizes, directions = _shape(density, at[active])
-        covariances[active] = directions / sizes[:, None] @ directions.swapaxes(1, 2)
-        along = (slopes[:, None] @ directions) / (
-            sizes[:, None] + _DAMPINGS[:, None] * sizes[:, None].max(axis=2, keepdims=True)
+        return np.asarray(
+            np.maximum(logs, -1e15) - ((points - centres[active, None]) ** 2).sum(axis=-1) / 2
         )
-        steps = along @ directions.swapaxes(1, 2)
+
+    heights, sizes, directions = (
+        density(at[:, None])[:, 0],
+        np.empty(at.shape),
+        np.empty((*at.shape, at.shape[1])),
+    )
+    for _ in range(_MOST_ITERATIONS):
+        slopes, sizes[active], directions[active] = _shape(density, at[active])
+        own, turn = sizes[active, None], directions[active]
+        steps = (
+            slopes[:, None]
+            @ turn
+            / (own + _DAMPINGS[:, None] * own.max(axis=2, keepdims=True))
+            @ turn.swapaxes(1, 2)
+        )
         steps /= np.maximum(np.linalg.norm(steps, axis=2, keepdims=True), 1.0)
         tried = at[active, None] + np.hstack([length * steps for length in _LENGTHS])
         reached = density(tried)
@@ -41,11 +71,10 @@ def peaks(log_likelihood: Callable[[Floats], Floats], starts: Floats) -> Mixture
         better = np.flatnonzero(gain > 0)
         at[active[better]] = tried[better, reached.argmax(axis=1)[better]]
         heights[active[better]] += gain[better]
-        active = active[(gain > _SETTLED) & (heights[active] + _PATIENCE * gain >= heights.max())]
+        active = active[gain > np.maximum(_SETTLED, (heights.max() - heights[active]) / patience)]
         if not len(active):
             break
-    shares = normalise(heights + np.linalg.slogdet(covariances)[1] / 2).probabilities
-    return Mixture(shares[None], at[None], covariances[None])
+    return at, heights, sizes, directions
 
 
 def _shape(density: Callable[[Floats], Floats], at: Floats) -> tuple[Floats, Floats, Floats]:

@@ -59,7 +59,7 @@ def doubts_about_people(grid: Grid, logs: Floats, ranges: Mapping[str, Range]) -
                 line.span * cause.span
             )
             # One step of the other moves this one by twist / bend steps, and its SD is 1 / √bend.
-            moves = (twist > np.sqrt(np.maximum(bends[name], 1.0))) & line.has_gap
+            moves = (twist > 0.4 * np.sqrt(np.maximum(bends[name], 1.0))) & line.has_gap
             found[name] = Doubts(
                 *(
                     mine | (moves & theirs)

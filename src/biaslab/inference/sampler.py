@@ -13,7 +13,7 @@ import numpy as np
 from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference import adaptation, mixtures
-from biaslab.inference.climbing import peaks
+from biaslab.inference.climbing import along_the_top
 from biaslab.inference.lattice import normal_points
 from biaslab.inference.mixtures import Mixture, effective
 from biaslab.inference.posterior import normalise
@@ -160,8 +160,10 @@ class Sampler:
         spread = self._evaluate(person, start, self._step(0), rngs)
         likeliest = np.argsort(-spread.log_likelihood[0])[:_CLIMBERS]
         starts = np.vstack([np.median(reached[0], axis=1), spread.scores[0].T[likeliest]])
-        found = peaks(lambda scores: self.log_likelihood(person, scores[None])[0], starts)
-        return self._evaluate(person, found.widened(1.5), self._step(1), rngs)
+        found = along_the_top(
+            lambda scores: self.log_likelihood(person, scores[None])[0], starts, rngs[person[0]]
+        )
+        return self._evaluate(person, found.widened(1.5), self._step(_AFRESH), rngs)
 
     def _adapt(
         self,

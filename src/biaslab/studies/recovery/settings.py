@@ -5,8 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from biaslab.errors import listed, suggest
-from biaslab.settings.base import Count, Finite, Settings, fault_at
+from biaslab.settings.base import Count, Finite, NonNegative, Settings, fault_at
 from biaslab.settings.priors import Several
+from biaslab.studies.choices.group.settings import PopulationPriors
 from biaslab.studies.choices.settings import Intervals
 from biaslab.studies.simulated.procedure import MOST_PEOPLE, Procedure, Simulation
 from biaslab.studies.simulated.subjects import AnchoringSubject, ChoicesSubject
@@ -14,7 +15,37 @@ from biaslab.studies.simulated.subjects import AnchoringSubject, ChoicesSubject
 Size = Annotated[Finite, Field(ge=1, le=MOST_PEOPLE)]
 
 
+class StatedEffect(Settings):
+    """A difference between two groups of people, or between two conditions of everyone."""
+
+    parameter: str = Field(description="A parameter with a continuous prior.")
+    size: Finite = Field(description="The difference, on the scale that effects.csv uses for it.")
+    within: bool = Field(default=False, description="Whether everyone plays in both conditions.")
+    sd: NonNegative = Field(
+        default=0.0, description="With `within`: how much people's own effects differ."
+    )
+    spread: NonNegative = Field(
+        default=0.5, description="How much people differ in each parameter, in SDs of its prior."
+    )
+    population: PopulationPriors = Field(
+        default=PopulationPriors(), description="The priors of the fit, as in the real study."
+    )
+
+    @property
+    def label(self) -> str:
+        return f"an effect of {self.size:g} on {self.parameter}"
+
+    @model_validator(mode="after")
+    def _check_sd(self) -> Self:
+        if self.sd and not self.within:
+            raise fault_at("sd", "only with `within: true` has anyone an effect of their own.")
+        return self
+
+
 class RecoverySimulation(Simulation, Intervals):
+    effect: StatedEffect | None = Field(
+        default=None, description="Choices: the effect that the power is for, in place of a model."
+    )
     sample_sizes: Annotated[Several[Size], Field(max_length=50)] | None = Field(
         default=None, description="People (a condition) for the power curve. They are rounded."
     )
@@ -29,13 +60,29 @@ class RecoverySimulation(Simulation, Intervals):
     def sizes(self) -> list[int]:
         return sorted({round(size) for size in self.sample_sizes or ()})
 
+    def effect_models(self) -> list[str]:
+        """The first model in which the effect's parameter is continuous."""
+        if not self.effect or not isinstance(self.study, ChoicesSubject):
+            return []
+        whole = self.study.whole_models()
+        return [m for m in self.model_names() if self.effect.parameter in whole[m].continuous][:1]
+
     @model_validator(mode="after")
     def _check_procedure_and_power(self) -> Self:
         self.check_procedure(self)
         study, models = self.study, self.model_names()
         if self.is_anchoring and self.majority < 1:
             raise fault_at("majority", "in anchoring everyone follows one model. Remove this.")
-        if len(models) > 1:
+        if self.effect and not self.effect_models():
+            raise fault_at(
+                "effect.parameter",
+                "no model of choices has a continuous prior for this. Give it one.",
+            )
+        if self.effect and min(self.sizes(), default=0) < 4:
+            raise fault_at(
+                "sample_sizes", "an effect's power needs these. List sizes of 4 or more."
+            )
+        if len(models) > 1 or self.effect:
             return self
         if not study.free_parameters(models[0]):
             raise fault_at("study", "there is nothing to recover. Add a model, or free a prior.")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from biaslab.inference.marginals import BARELY_MOVED_BITS
 from biaslab.report.templates import write_summary
+from biaslab.studies.choices.thresholds import VERDICT_FACTOR
 from biaslab.studies.job import Job
 from biaslab.studies.recovery.power import CURVE, FALSE_ALARM
 from biaslab.studies.recovery.scores import FALSE_ALARMS
@@ -39,6 +40,7 @@ def write(job: Job) -> None:
         weak_bits=BARELY_MOVED_BITS,
         false_alarms=FALSE_ALARMS,
         sure=SURE,
+        verdict_factor=VERDICT_FACTOR,
         sure_of_order=SURE_OF_ORDER,
         decisive_odds=DECISIVE_ODDS,
     )

@@ -5,14 +5,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from biaslab.studies.recovery.effects import effect_decisions
 from biaslab.studies.recovery.settings import RecoverySimulation
-from biaslab.studies.simulated.agents import EVEN_MIX
+from biaslab.studies.simulated.agents import EVEN_MIX, AgentSimulator
 from biaslab.studies.simulated.batches import Batch, Share, batches_of, check_work
 from biaslab.studies.simulated.simulator import Simulator
 
 LIKELIHOOD = "(likelihood)"
 """Stands for a parameter in the rows that rank the true hypothesis's likelihood."""
 
+_POPULATION_WORK = 5
+"""A population takes about this many times the work of its people."""
 _KEYS = ["batch", "model", "simulation"]
 _ESTIMATES = ["true", "mean", "median", "low", "high", "mass", "information", "rank"]
 
@@ -36,7 +39,10 @@ def simulate(
     total, sizes, models = settings.simulation_count, settings.sizes(), simulator.models
     batches = batches_of("recovery", models, total, simulator.batch_size())
     work = len(models) * simulator.work(total)
-    if sizes:
+    if settings.effect:
+        batches += batches_of("effect", settings.effect_models(), settings.groups, 1)
+        work += _POPULATION_WORK * simulator.work(settings.groups * sum(sizes))
+    elif sizes:
         truths = models if settings.is_anchoring else [*models, EVEN_MIX]
         batches += batches_of("power", truths, settings.groups, simulator.batch_size(sizes))
         work += len(truths) * simulator.work(settings.groups, sizes)
@@ -47,7 +53,10 @@ def simulate(
     parts: list[list[pd.DataFrame]] = [[] for _ in _COLUMNS]
     for number, batch in share.of(batches):
         rng = batch.rng(seed)
-        if batch.purpose == "power":
+        if batch.purpose == "effect":
+            assert settings.effect and isinstance(simulator, AgentSimulator)
+            made = [[], [], [effect_decisions(simulator, batch.model, settings.effect, sizes, rng)]]
+        elif batch.purpose == "power":
             made = [[], [], [simulator.decide(batch.model, batch.count, sizes, rng)]]
         else:
             made = [*_recover(simulator, batch, settings.credible_level, rng), []]

@@ -63,13 +63,14 @@ class AgentSimulator:
                     raise InputError(f"model {name!r} in {block.label}: {': '.join(fault)}")
         self.models = list(models)
         self._blocks, self._limits, self._majority = blocks, limits, majority
-        self._hypotheses = {name: Hypotheses(model) for name, model in models.items()}
+        self.hypotheses = {name: Hypotheses(model) for name, model in models.items()}
         self._in_blocks = {
             name: [hypotheses.scaled(block.prizes) for block in blocks]
-            for name, hypotheses in self._hypotheses.items()
+            for name, hypotheses in self.hypotheses.items()
         }
         self._sizes = [
-            one.size * (_draws(one) if one.continuous else 1) for one in self._hypotheses.values()
+            one.size * (simulated_draws(one) if one.continuous else 1)
+            for one in self.hypotheses.values()
         ]
         self._rows = sum(
             block.script.lengths.sum() if block.script else block.episodes * block.task.horizon
@@ -96,7 +97,7 @@ class AgentSimulator:
         """A floor: what it takes to plan for the situations that one person meets."""
         first = (
             np.zeros(1, dtype=np.int64),
-            np.zeros((1, len(self._hypotheses[self.models[0]].continuous))),
+            np.zeros((1, len(self.hypotheses[self.models[0]].continuous))),
         )
         played = self.play(self.models[0], first, np.random.default_rng(0))
         return sum(
@@ -129,20 +130,22 @@ class AgentSimulator:
         return lambda people, scores: reduce(np.add, (part(people, scores) for part in parts))
 
     def fit(self, model: str, played: Sequence[Trials], rng: np.random.Generator) -> Posteriors:
-        hypotheses, people = self._hypotheses[model], np.arange(len(played[0].people))
+        hypotheses, people = self.hypotheses[model], np.arange(len(played[0].people))
         if not hypotheses.continuous:
             blocks = zip(self._in_blocks[model], played, strict=True)
             logs = (log_likelihoods(own, trials, self._limits) for own, trials in blocks)
             return Posteriors.on_grid(hypotheses, reduce(np.add, logs))
         likelihood, seeds = self.likelihood(model, played), rng.integers(2**62, size=len(people))
-        draws = sample_owners(hypotheses, likelihood, people, seeds, draws=_draws(hypotheses))
+        draws = sample_owners(
+            hypotheses, likelihood, people, seeds, draws=simulated_draws(hypotheses)
+        )
         by_cell = draws.log_likelihood if hypotheses.size == 1 else likelihood(people, draws.scores)
         return Posteriors(
             hypotheses, by_cell.reshape(len(people), -1), draws.scores, draws.log_prior
         )
 
     def run(self, model: str, count: int, rng: np.random.Generator) -> Fitted:
-        hypotheses = self._hypotheses[model]
+        hypotheses = self.hypotheses[model]
         cells, scores = truth = hypotheses.drawn(count, rng)
         played = self.play(model, truth, rng)
         own = self.fit(model, played, rng)
@@ -193,7 +196,7 @@ class AgentSimulator:
     def _crowd(self, follows: Ints, rng: np.random.Generator) -> Floats:
         """The log evidence (people, models) of fresh people who follow these models."""
         evidence, size = np.empty((len(follows), len(self.models))), self.batch_size()
-        for number, (model, hypotheses) in enumerate(self._hypotheses.items()):
+        for number, (model, hypotheses) in enumerate(self.hypotheses.items()):
             theirs = np.flatnonzero(follows == number)
             for start in range(0, len(theirs), size):
                 people = theirs[start : start + size]
@@ -204,6 +207,6 @@ class AgentSimulator:
         return evidence
 
 
-def _draws(hypotheses: Hypotheses) -> int:
+def simulated_draws(hypotheses: Hypotheses) -> int:
     """Fewer than a real fit takes: over many simulated people, the noise averages out."""
     return max(usual_draws(len(hypotheses.continuous)) // 4, FEWEST_DRAWS)
