@@ -73,6 +73,8 @@ class Model:
     """Parameters that count steps, and may be infinite."""
     _optional: ClassVar[Sequence[str]] = ()
     """Parameters that a model has only if it states a prior for them."""
+    _rival_frees: ClassVar[Sequence[str]] = ()
+    """Preferences that `_unbiased` leaves free, whatever the priors say."""
     _per_time: ClassVar[Mapping[str, str]] = {"discount": "rate", "delta": "factor"}
     """How the parameters that depend on the unit of time do so."""
 

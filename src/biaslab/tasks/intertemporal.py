@@ -1,6 +1,6 @@
 """Delay choices: a smaller amount sooner, or a larger one later."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, floor, log10
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -57,6 +57,9 @@ class Intertemporal(Task):
             episode=number.astype(str), episode_index=np.arange(len(rows)), step=0
         )
 
+    def _counts(self, episodes: "pd.DataFrame", task_of: TaskOf) -> dict[str, int]:
+        return {"sooner_delayed": int((episodes["sooner_delay"] > 0).sum())}
+
     def _patterns(self, played: Played) -> Iterator[Events]:
         trial = played.trial()
         sooner, later = (np.abs(trial[f"{option}_amount"]) for option in self.actions)
@@ -86,6 +89,10 @@ class IntertemporalSettings(TaskSettings):
 
     optional_columns = ("sooner_delay",)
     extras = frozenset({"questions"})
+    caveats = {
+        "present_bias": "No sooner option was delayed, so present bias rests on the shape of the "
+        "discount curve alone: no reversal of preference could be seen."
+    }
     default_rule = "discounting"
     standard_models = {
         rule: {"rule": rule}
@@ -121,6 +128,9 @@ class IntertemporalSettings(TaskSettings):
             task.questions = read_questions(self.questions)
             task.horizon = len(task.questions["later_amount"])
         return task
+
+    def caveats_for(self, counts: Mapping[str, int]) -> Mapping[str, str]:
+        return {} if counts["sooner_delayed"] else self.caveats
 
     @property
     def reads_a_file(self) -> bool:  # type: ignore[override]

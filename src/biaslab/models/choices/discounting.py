@@ -25,6 +25,7 @@ class Discounting(DelayModel):
     _takes: ClassVar[tuple[str, ...]] = ("alpha", *_NO_EFFECT, "auc_delay")
     _frees: ClassVar[tuple[str, ...]] = ()
     """The parts of the curve that have a prior by default."""
+    _rival_frees = ("delta",)
 
     limits = {
         **dict.fromkeys(("alpha", "discount", "s", "auc_delay"), (0, inf)),

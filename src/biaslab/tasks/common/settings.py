@@ -50,6 +50,10 @@ class TaskSettings(Settings):
         """The task. Where the choices are to give its length, it is as short as can be."""
         raise NotImplementedError
 
+    def caveats_for(self, counts: Mapping[str, int]) -> Mapping[str, str]:
+        """The `caveats` that hold for data with these of the task's `_counts`."""
+        return self.caveats
+
     @property
     def has_length(self) -> bool:
         return getattr(self, self.length_key) is not None

@@ -20,6 +20,7 @@ _FLAGS = {
 _CHANGES = {
     "identity": "Difference",
     "log": "Ratio",
+    "log_log": "Drop in the log of its rate",
     "logit": "Difference in log odds",
     "score": "Difference in prior SDs",
 }

@@ -80,3 +80,15 @@ def _labelled(shown: Shown, rows: pd.DataFrame) -> pd.DataFrame:
     labels = list(map(shown.label, rows["model"], rows["parameter"]))
     order = np.argsort([shown.ranked.index(model) for model in rows["model"]], kind="stable")
     return rows.assign(label=labels).iloc[order]
+
+
+def derived_of(shown: Shown) -> pd.DataFrame:
+    """One person's intervals, or the quartiles of people's medians."""
+    rows = shown.last("derived")
+    if len(shown.people) == 1 or rows.empty:
+        return rows
+    medians = rows.groupby(["model", "quantity"], sort=False)["median"]
+    cuts = {"median": 0.5, "low": 0.25, "high": 0.75}
+    return pd.DataFrame(
+        {k: medians.quantile(at, "nearest") for k, at in cuts.items()}
+    ).reset_index()

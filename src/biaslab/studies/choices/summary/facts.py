@@ -33,6 +33,8 @@ def write(job: Job) -> None:
         simulation=study.choices if isinstance(study.choices, Simulation) else None,
         task_settings=_task_settings(study, shown.counts),
         biases=biases,
+        caveats=study.task.caveats_for(shown.counts),
+        derived=estimates.derived_of(shown),
         untested=verdicts.untested(shown),
         effects=effects,
         timing=timing_of(shown),

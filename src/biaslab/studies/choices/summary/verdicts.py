@@ -66,6 +66,7 @@ def _bias(shown: Shown, name: str, rows: pd.DataFrame) -> Bias:
     reasons = rows["reason"].value_counts().reindex(_REASONS, fill_value=0)
     is_open = (rows["verdict"] == "cannot_tell").all()
     lookalike = _LOOKALIKES.get(name, "")
+    freed = {one for m in shown.models.values() for one in (*m.free, *m.model.model._rival_frees)}
     return Bias(
         name=name,
         title=name.replace("_", " "),
@@ -76,7 +77,7 @@ def _bias(shown: Shown, name: str, rows: pd.DataFrame) -> Bias:
         reason=str(reasons.idxmax() if reasons.any() else _REASONS[-1]) if is_open else "",
         withheld={r: n for r in _REASONS[:2] if (n := int((people["reason"] == r).sum()))},
         size=_size(shown, name) if len(people) == 1 else None,
-        lookalike="" if any(lookalike in m.free for m in shown.models.values()) else lookalike,
+        lookalike="" if lookalike in freed else lookalike,
         is_claimed=bool((rows["verdict"] == "biased").any()),
         models=[model for model in shown.ranked if allows(shown.models[model], name)],
     )
