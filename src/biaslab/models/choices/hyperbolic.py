@@ -8,6 +8,10 @@ class Hyperbolic(Discounting):
 
     _title = "hyperbolic discounter"
 
+    _citations = (
+        "Mazur, J. E. (1987). An adjusting procedure for studying delayed reinforcement. In "
+        "Quantitative analyses of behavior (Vol. 5, pp. 55-73). Erlbaum.",
+    )
     _frees = ("discount",)
     _takes = ("alpha", *_frees, "auc_delay", "lapse")
 

@@ -8,6 +8,10 @@ class Hyperboloid(Discounting):
 
     _title = "hyperboloid discounter"
 
+    _citations = (
+        "Rachlin, H. (2006). Notes on discounting. Journal of the Experimental Analysis of "
+        "Behavior, 85, 425-435.",
+    )
     _frees = ("discount", "s")
     _takes = ("alpha", *_frees, "auc_delay", "lapse")
 

@@ -16,6 +16,11 @@ class Itch(DelayModel):
     """
 
     _title = "intertemporal choice heuristic"
+    _citations = (
+        "Ericson, K. M. M., White, J. M., Laibson, D., & Cohen, J. D. (2015). Money earlier or "
+        "later? Simple heuristics explain intertemporal choices better than delay discounting "
+        "does. Psychological Science, 26, 826-833.",
+    )
     _takes = (*_WEIGHTS, "intercept", "lapse")
     _per_time = {"absolute_delay": "rate"}
 

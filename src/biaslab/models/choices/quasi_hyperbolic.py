@@ -8,6 +8,10 @@ class QuasiHyperbolic(Discounting):
 
     _title = "quasi-hyperbolic discounter"
 
+    _citations = (
+        "Laibson, D. (1997). Golden eggs and hyperbolic discounting. Quarterly Journal of "
+        "Economics, 112, 443-477.",
+    )
     _frees = ("beta", "delta")
     _takes = ("alpha", *_frees, "auc_delay", "lapse")
 

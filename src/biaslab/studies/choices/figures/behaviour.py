@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from biaslab.report.labels import DASHES, notice, wrapped
-from biaslab.report.style import colors, legend, panels
+from biaslab.report.style import colors, legend, log_axis, panels
 from biaslab.studies.choices.figures.common import MOST_CONDITIONS, titled
 from biaslab.studies.choices.shown import POOLED, Shown
 
@@ -59,7 +59,7 @@ def _panel(axes: Axes, rows: pd.DataFrame, models: Sequence[str]) -> dict[str | 
                 marker="_" if len(own) == 1 else "",
             )
     if real["step"].min() > 0 and real["step"].mean() > 1.5 * real["step"].median():
-        axes.set_xscale("log")
+        log_axis(axes, "x")
     else:
         is_whole = bool((real["step"] % 1 == 0).all())
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=is_whole, min_n_ticks=1))
