@@ -1,6 +1,6 @@
 """CPU time to 400 effective draws of a population, against CmdStan, whose compiling is not counted.
 
-Needs cmdstanpy, ArviZ and CmdStan. The argument is a folder for the compiled programs.
+Needs cmdstanpy, ArviZ and CmdStan. Arguments: a folder for the compiled programs, then the cases.
 """
 
 import filecmp
@@ -65,15 +65,17 @@ def stan(name, data):
     return seconds, draws
 
 
-def compare(name, priors, task, choices, data):
+def compare(name, parameters, priors, task, choices, data):
+    """`parameters` are in the order of Stan's program."""
     theirs, draws = stan(name, data)
     hypotheses, start, gaps = hypotheses_of(priors), time.process_time(), []
-    none = [[]] * len(hypotheses.continuous)
+    order = [list(hypotheses.continuous).index(parameter) for parameter in parameters]
     for seed in range(3):
         likelihood = likelihood_of(hypotheses, task, choices)
-        fit = fit_hierarchy(likelihood, np.arange(data["P"]), none, seed)
+        fit = fit_hierarchy(likelihood, np.arange(data["P"]), [[]] * len(order), seed)
         assert fit.converged
-        gaps.append(fit.weights @ np.hstack([fit.centres, fit.spreads]) - draws.mean(axis=0))
+        found = np.hstack([fit.centres[:, order], fit.spreads[:, order]])
+        gaps.append(fit.weights @ found - draws.mean(axis=0))
     ours = (time.process_time() - start) / 3
     print(
         f"{name}: Stan {theirs:.1f} s, biaslab {ours:.2f} s, ratio {theirs / ours:.0f}; "
@@ -89,7 +91,8 @@ def discounting():
     data = {"N": len(table), "P": person.max(), "person": person, "delay": table["DB"]}
     data |= {"sooner": sign * table["RA"], "later": sign * table["RB"]}
     task = TrialsSettings(name="trials", actions=("0", "1")).build()
-    compare("discounting", {"rule": Hyperbolic, "lapse": 0.02}, task, table, data)
+    priors = {"rule": Hyperbolic, "lapse": 0.02}
+    compare("discounting", ["discount", "alpha"], priors, task, table, data)
 
 
 def learner():
@@ -101,10 +104,11 @@ def learner():
         for column in (choices["action"] == "arm1", choices["reward"])
     )
     data = {"P": PEOPLE, "T": PULLS, "second": second, "reward": reward}
-    compare("learner", FIVE, task, choices, data)
+    parameters = ["alpha", "gain_rate", "loss_rate", "repeat", "forgetting"]
+    compare("learner", parameters, FIVE, task, choices, data)
 
 
 if __name__ == "__main__":
     logging.getLogger("cmdstanpy").disabled = True
-    discounting()
-    learner()
+    for case in sys.argv[2:] or ("discounting", "learner"):
+        {"discounting": discounting, "learner": learner}[case]()

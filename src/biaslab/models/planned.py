@@ -163,7 +163,7 @@ class Personal:
                 chosen, again = part.chosen[at], part.repeated[at]
                 options = np.union1d(chosen, again[again >= 0])
                 batch = agents(self._model, part.task, own, self._size_limit)
-                logs = part.planner.log_probabilities(batch, options).reshape(-1, *shape)
+                logs = part.planner.log_probabilities(batch, options, precision).reshape(-1, *shape)
                 owner, previous = np.arange(len(slots))[:, None], None
                 if p["repeat"].any():
                     previous = logs[np.searchsorted(options, again), owner].astype(precision)

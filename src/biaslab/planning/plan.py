@@ -10,6 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array, hstack
 
 from biaslab.arrays import Bools, Floats, Ints
@@ -83,7 +84,9 @@ class Plan:
         ]
         self.first_rows = first_rows[cells.roots]
 
-    def solve(self, agents: AgentBatch) -> Iterator[tuple[slice, Floats]]:
+    def solve(
+        self, agents: AgentBatch, precision: DTypeLike = float
+    ) -> Iterator[tuple[slice, Floats]]:
         """Results for a few agents at a time. Each is overwritten by the next."""
         space = result = np.empty((0, 0))
         for start in range(0, len(agents), self.width):
@@ -93,7 +96,7 @@ class Plan:
                 result = np.full((self._result_rows, some.stop - start), -np.inf)
             _discounted_weights(these := agents.take(some), out=space[: self._weight_rows])
             for step in self._steps:
-                _run(step, space)
+                _run(step, space, precision)
             _weigh_by_real_beta(these, later=space[len(these.utility) :])
             for block in self._outputs:
                 softmax.log_probabilities(block.scores(space), out=block.options_in(result))
@@ -171,11 +174,11 @@ def _weigh_by_real_beta(agents: AgentBatch, later: Floats) -> None:
         later *= np.divide(agents.beta, agents.expected_beta, out=np.ones(len(agents)), where=errs)
 
 
-def _run(step: _Step, space: Floats) -> None:
+def _run(step: _Step, space: Floats, precision: DTypeLike) -> None:
     block = step.block
     scores = block.scores(space)
     if step.yields is _Yields.VALUE:
-        softmax.mean_score(scores, out=space[block.rows])
+        softmax.mean_score(scores, space[block.rows], precision)
     elif step.yields is _Yields.CHOICE:
         softmax.probabilities(scores, out=block.options_in(space))
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from biaslab.arrays import Floats, Ints
 from biaslab.planning.batch import AgentBatch
@@ -46,7 +47,9 @@ class Planner:
         self._graph, self._size_limit = situations.graph, size_limit
         self._compiled: list[_Compiled] = []
 
-    def log_probabilities(self, agents: AgentBatch, only: Ints | slice = slice(None)) -> Floats:
+    def log_probabilities(
+        self, agents: AgentBatch, only: Ints | slice = slice(None), precision: DTypeLike = float
+    ) -> Floats:
         """(options, agents). Minus infinity where an agent's belief rules the situation out."""
         result = np.empty((len(self._slot[only]), len(agents)))
         for start, team in self._teams(agents):
@@ -55,7 +58,7 @@ class Planner:
                 result[:, start + team.members] = -np.inf
                 continue
             bounds = np.array([compiled.bounds.index(each) for each in team.bounds])
-            for solved, logs in compiled.plan.solve(team.solved):
+            for solved, logs in compiled.plan.solve(team.solved, precision):
                 some = slice(*np.searchsorted(team.solution, [solved.start, solved.stop]))
                 _copy(
                     logs,

@@ -50,6 +50,8 @@ class Search:
     curves: Curves
     rng: np.random.Generator
     progress: Callable[[str, int, int], None]
+    reached: tuple[int, int] = (0, 0)
+    """The population's effective draws so far, and those wanted."""
 
     @classmethod
     def start(
@@ -67,7 +69,7 @@ class Search:
         def log_terms(scores: Floats) -> Floats:
             parts = []
             for first in range(0, len(scores), _POPULATIONS_A_CALL):
-                self.progress("draws of the population", first, len(scores))
+                self.progress("effective draws", *self.reached)
                 some = layout.populations(scores[first : first + _POPULATIONS_A_CALL])
                 parts.append(log_evidence(self.curves, layout, some))
             return np.hstack(parts)
@@ -88,6 +90,7 @@ class Search:
     def settle(self, layout: Layout, at: Floats, wanted: float, like: Fit | None = None) -> Fit:
         """`like` is a similar model's fit, whose points are kept if they serve as well here."""
         target, size = self.target(layout), self.points.log_volume.shape[1]
+        self.reached = 0, int(wanted)
         fair = np.full(len(layout.design), max(1 / size, 0.1 / len(layout.design)))
         if like is not None:
             fair = np.maximum(fair, 2 * like.shrunk.variance)
@@ -104,6 +107,7 @@ class Search:
         for left in reversed(range(_MOST_ROUNDS)):
             sound = not left
             for posterior in target.weigh(peak, wanted, self.rng):
+                self.reached = int(min(posterior.effective_draws, wanted)), int(wanted)
                 # Slow progress may be the fault of the people's points, so look at them early.
                 if not sound and len(posterior.weights) > 3 * wanted:
                     sound = (fit := self._judge(layout, posterior, wanted)).sound
