@@ -5,10 +5,10 @@ from support.anchoring import BELIEFS, experiment, simulate
 from support.workflow import ROOT
 
 from biaslab.models.anchoring.built_in import BUILT_IN
-from biaslab.studies.anchoring.comparison import compare_models, rival_candidates
+from biaslab.studies.anchoring.comparison import _ranking, compare_models, rival_candidates
 from biaslab.studies.anchoring.figures.fits import model_comparison
+from biaslab.studies.anchoring.findings import ranking
 from biaslab.studies.anchoring.fit import Fit
-from biaslab.studies.anchoring.summary import rivals
 from biaslab.studies.anchoring.traces import trace_table
 
 TRUTHS = {
@@ -80,20 +80,26 @@ def test_models_that_predict_alike_tie_and_the_simpler_comes_first():
     table["estimate"] = table["mean"] - 0.1 * table.sd
     models = compare(experiment(table[["item", "anchor", "estimate"]])).models
     assert models.model[:2].tolist() == ["no_anchoring", "linear_pull"]
-    assert "It ties with `linear_pull`" in rivals.section(models).paragraphs[0]
+    assert "linear_pull" in ranking(models).level
 
 
 def test_one_item_cannot_be_held_out():
     answers = simulate({"a": 0.1}, np.random.default_rng(0))
     models = compare(experiment(answers[answers.item == "item_3"])).models
     assert models.held_out_loss.isna().all()
-    assert "cannot be compared" in rivals.section(models).paragraphs[0]
+    assert ranking(models) is None
 
 
 def test_a_model_far_behind_does_not_squash_the_others_in_the_figure():
-    losses = np.array([5.0, 6, 17, 397])
-    table = {"loss": losses, "held_out_loss": losses, "difference": losses - 5, "difference_se": 2}
-    bars, gaps = model_comparison(pd.DataFrame({"model": list("abcd"), **table})).axes
-    assert 17 < bars.get_xlim()[1] < 40
-    assert gaps.get_xlim()[0] < -2 < 14 < gaps.get_xlim()[1] < 40
-    assert [axes.texts[0].get_text()[:3] for axes in (bars, gaps)] == ["397", "392"]
+    gaps = {"difference": [0, 1, 12, 392], "difference_se": 2, "ties_with_best": True}
+    (axes,) = model_comparison(pd.DataFrame({"model": list("abcd"), **gaps})).axes
+    assert axes.get_xlim()[0] < -3 < 16 < axes.get_xlim()[1] < 40
+    assert axes.texts[0].get_text()[:3] == "392"
+
+
+def test_a_steady_gap_of_the_size_of_rounding_beats_nothing():
+    losses = np.array([100, 120, 147.0])
+    by_item = pd.DataFrame({"model": np.repeat(["a", "b"], 3), "item": list("xyz") * 2})
+    by_item["loss"] = by_item["held_out_loss"] = np.r_[losses, losses + 7e-6]
+    models = _ranking(by_item, pd.DataFrame(columns=["model", "condition"]))
+    assert (ranking(models).level, models.items_worse[1]) == (["b"], 0)

@@ -10,6 +10,8 @@ from biaslab.chains.sampler import normal_log_density, sample_paths
 from biaslab.studies.anchoring.fit import Fit, cost_table
 from biaslab.studies.anchoring.scores import anchoring_index, skew
 from biaslab.studies.anchoring.sensitivity import sensitivity_table
+from biaslab.studies.anchoring.settings import AnchoringSetup
+from biaslab.studies.anchoring.survey import load_survey
 
 STANDARD = pd.DataFrame({"item": list("abc"), "mean": 0.0, "sd": 1.0})
 
@@ -163,6 +165,17 @@ def test_the_share_at_the_anchor_is_observed_and_predicted():
 def test_skew_and_anchoring_index_on_paper():
     ends = np.array([10.0, 10.0]), np.array([30.0, 30.0])
     assert skew(np.array([15.0, 15.0]), np.array([0.0, 25.0]), *ends).tolist() == [0.25, 0.75]
-    cells = {"anchor": [100, 20, 5], "observed": [70, 30, 9], "predicted": [60, 40, 9]}
-    index = anchoring_index(pd.DataFrame({"condition": "all", "item": list("aab"), **cells}))
+    table = pd.DataFrame(
+        {"item": list("aaab"), "anchor": [100, 60, 20, 5], "estimate": [70, 20, 30, 9]}
+    )
+    cells = table.assign(
+        condition="all", n=[1, 2, 1, 1], observed=table.estimate, predicted=[60, 0, 40, 9]
+    )
+    index = anchoring_index(load_survey(table, None, AnchoringSetup()), cells)
     assert index.to_numpy().tolist() == [["all", "a", 20, 100, 0.5, 0.25]]
+
+
+def test_the_index_of_many_anchors_is_their_slope():
+    table = pd.DataFrame({"item": "a", "anchor": [0, 1, 2, 3], "estimate": [2, 0, 5, 1.5]})
+    index = anchoring_index(load_survey(table, None, AnchoringSetup()), pd.DataFrame())
+    assert index.observed[0] == pytest.approx(np.polyfit(table.anchor, table.estimate, 1)[0])

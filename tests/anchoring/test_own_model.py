@@ -11,10 +11,12 @@ from support.workflow import ROOT
 import biaslab
 from biaslab.models.anchoring.numerics.cells import Cells
 from biaslab.settings.outside import ClassRef
+from biaslab.studies.anchoring.settings import AnchoringStudy
+from biaslab.studies.kinds import steps_of
 
 SECTION = (ROOT / "docs/extending.md").read_text("utf-8").split("## A model of anchoring")[1]
 LISTING = re.search(r"```python\n(.*?)```", SECTION, re.DOTALL)[1]
-FEW = {"noise": [0.02, 0.5], "lapse": 0.01, "spread": 0}
+FEW = {"proposal_sd": 1, "noise": [0.02, 0.5], "lapse": 0.01, "spread": 0}
 
 
 def written(folder, code=LISTING):
@@ -34,6 +36,7 @@ def test_the_manuals_model_wins_on_its_own_answers_and_is_described(tmp_path):
         estimates=answers,
         beliefs=BELIEFS,
         resamples=200,
+        single_answers={"proposal_sd": 1},
         models={"sticky": {"rule": rule}},
     )
     assert study.tables["answer_evidence"].model[0] == "sticky"
@@ -44,6 +47,23 @@ def test_the_manuals_model_wins_on_its_own_answers_and_is_described(tmp_path):
     assert "sticky" in " ".join(
         t.get_text() for t in study.figures["model_comparison"].findobj(Text)
     )
+
+
+def test_editing_it_refits_no_built_in_model(tmp_path):
+    models = {"sticky": {"rule": written(tmp_path)}}
+    study = AnchoringStudy(kind="anchoring", estimates="answers.csv", models=models)
+    readers = []
+    for step in steps_of(study):
+        for part in step.parts(study):
+            settings, keys = step.settings_for(study, part)
+            if "models.py" in settings.model_dump_json(include=keys):
+                readers.append((step.rule, *part.values()))
+    assert readers == [
+        ("compare_rivals",),
+        ("fit_answers", "sticky"),
+        ("fit_single_answers",),
+        ("anchoring_summary",),
+    ]
 
 
 def test_it_can_be_recovered_and_designed_for_as_a_class(tmp_path):

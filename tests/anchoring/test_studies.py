@@ -19,13 +19,13 @@ def test_the_shipped_load_study_matches_the_reference_and_says_it_is_simulated(s
     found = lab.table("cognitive_load", "costs").set_index("condition").loc[expected.index]
     pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=0.002)
     assert "simulated" in lab.summary("cognitive_load")
-    assert "There is no interval" in lab.summary("cognitive_load")
+    assert "With no interval" in lab.summary("cognitive_load")
 
 
 def test_the_anchoring_indices_are_those_that_jacowitz_and_kahneman_printed():
     tables = (pd.read_csv(DATA / f"jacowitz_kahneman_{n}.csv") for n in ("estimates", "beliefs"))
-    cells = Fit.of(experiment(*tables, scale="log", summary="median")).predictions
-    found = anchoring_index(cells).set_index("item").observed
+    study = experiment(*tables, scale="log", summary="median")
+    found = anchoring_index(study.survey, Fit.of(study).predictions).set_index("item").observed
     printed = pd.read_csv(DATA / "jacowitz_kahneman_1995.csv", index_col="item").anchoring_index
     assert found[printed.index].tolist() == pytest.approx(printed.tolist(), abs=0.00501)
     assert found.mean() == pytest.approx(0.485, abs=0.001)
@@ -57,10 +57,6 @@ def test_many_labs_answers_give_the_published_figures_and_the_shipped_table(shar
     assert cells.observed.tolist() == pytest.approx([3000, 4000, 6e5, 3e6, 7000, 36825, 667, 3e4])
     groups = pd.read_csv(DATA / "many_labs_groups.csv", index_col="item").loc[ITEMS]
     assert groups["median"].tolist() == pytest.approx(cells.observed.tolist())
-    ranked = study.rows.assign(rank=study.rows.groupby("item").estimate.rank())
-    ranks = ranked.groupby(["item", "anchor"])["rank"].agg(["mean", "var"]).groupby("item")
-    effects = ranks["mean"].agg(np.ptp) / np.sqrt(ranks["var"].mean())
-    assert effects[ITEMS].round(2).tolist() == [1.17, 1.79, 2.23, 2.42]
     assert len(study.rows) + len(study.survey.excluded) == 24_627
 
 

@@ -4,13 +4,13 @@ from scipy.special import ndtr
 
 from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.models.anchoring.numerics.design import Design
-from biaslab.studies.anchoring.answers.likelihood import (
+from biaslab.models.anchoring.numerics.normals import share_below
+from biaslab.models.anchoring.numerics.responses import (
     densities,
     lapse_share_below,
-    log_likelihood,
     shares_below,
+    simulate_answers,
 )
-from biaslab.studies.anchoring.answers.simulate import simulate_answers
 
 VALUES = {
     "resource_rational": 0.15,
@@ -29,10 +29,8 @@ def repeated(distance, count, step=1.0):
 def test_the_density_integrates_to_one(model, value):
     answers, noises = np.linspace(-12, 12, 2401), np.array([0.02, 0.7])
     design, values = repeated(-2.6, len(answers)), np.array([value], dtype=float)
-    logs = log_likelihood(BUILT_IN[model], values, design, answers, noises, np.array([0, 0.2]))
-    inside = np.trapezoid(np.exp(logs[:, 0]), answers, axis=0)
-    outside = np.array([0, 0.2]) * (1 - 2 / np.pi * np.arctan(12 / 3))
-    assert inside + outside == pytest.approx(np.ones((2, 2)), abs=1e-6)
+    found = densities(BUILT_IN[model], values, design, answers, noises)[..., 0]
+    assert np.trapezoid(found, answers) == pytest.approx([1, 1], abs=1e-6)
 
 
 @pytest.mark.parametrize(("model", "value"), VALUES.items())
@@ -104,3 +102,22 @@ def test_a_far_anchor_and_a_near_one_give_together_what_they_give_alone():
             BUILT_IN["fixed_iterations"], values, design.take(rows), answers[rows], noises
         )
         assert together[:, rows] == pytest.approx(alone)
+
+
+@pytest.mark.parametrize(
+    ("model", "value", "distance", "step"),
+    [
+        ("resource_rational", 0.15, 2.6, 1.0),
+        ("resource_rational", 0.03, -5.2, 0.6),
+        ("resource_rational", 0.004, 3.3, 0.11),
+        ("fixed_iterations", 1, -3.1, 1.7),
+        ("fixed_iterations", 70, 21, 0.4),
+        ("until_plausible", 1.3, 4.4, 0.8),
+    ],
+)
+def test_tabulated_chains_are_close_to_exact_ones_between_the_nodes(model, value, distance, step):
+    edges, values = np.linspace(-8, 24, 129), np.array([float(value)])
+    design = repeated(distance, len(edges), step)
+    exact = shares_below(BUILT_IN[model], values, design, edges, np.array([0.25]))[0, :, 0]
+    tabulated = BUILT_IN[model].normals(values, np.array([distance]), step)
+    assert np.abs(tabulated.blurred(share_below, edges, 0.25) - exact).max() < 0.03

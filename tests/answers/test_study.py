@@ -1,209 +1,220 @@
+"""The fit to single answers, on simulated people, and a placebo."""
+
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from support.anchoring import BELIEFS, experiment, simulate
+import yaml
+from support.anchoring import BELIEFS, MEANS, SDS, simulate
+from support.workflow import ROOT
 
-from biaslab.models.anchoring.built_in import BUILT_IN
-from biaslab.studies.anchoring.answers import results
-from biaslab.studies.anchoring.answers.hierarchy import fit_model
-from biaslab.studies.anchoring.answers.predicted import distribution_table
-from biaslab.studies.anchoring.answers.refits import BeliefDraws, refits
-from biaslab.studies.anchoring.answers.settings import AnswerPriors
-from biaslab.studies.anchoring.answers.study import fit_conditions, sample_of
-from biaslab.studies.anchoring.answers.summary import section
-from biaslab.studies.anchoring.figures.answers import answer_distributions
+import biaslab
+from biaslab.inference.laplace import Surface, climb, explore
+from biaslab.models.anchoring.built_in import BUILT_IN, PAPER
+from biaslab.studies.anchoring.blanks import blank
+from biaslab.studies.anchoring.process import results
+from biaslab.studies.anchoring.process.beliefs import with_beliefs
+from biaslab.studies.anchoring.process.evidence import evidence_table
+from biaslab.studies.anchoring.process.fit import fit_model
+from biaslab.studies.anchoring.process.gains import alternatives, gains
+from biaslab.studies.anchoring.process.settings import AnswerPriors
+from biaslab.studies.anchoring.settings import AnchoringSetup
+from biaslab.studies.anchoring.survey import load_survey
 
-MODELS = list(BUILT_IN)
-MAIN = ["resource_rational"]
-QUICK = {"noise": [0.05, 0.3, 1], "lapse": [0.01, 0.1], "plausible_sds": [0.5, 1, 1.5, 2, 3, 5]}
+PULL = BUILT_IN["linear_pull"]
 
 
-def fitted(study, models=MODELS, proposal_sd=1.0, **priors):
-    priors = AnswerPriors(**QUICK | priors)
-    return fit_conditions(
-        study, priors, proposal_sd, np.random.default_rng(0), [BUILT_IN[m] for m in models]
+def answers(values=0.1, seed=0, sides=True, **design):
+    """With `sides`, half of the answers are mirrored, so that each item has two anchors."""
+    rng = np.random.default_rng(seed)
+    table = simulate(values if isinstance(values, dict) else {"all": values}, rng, (2, 5), **design)
+    means, is_mirrored = np.resize(MEANS, len(table)), sides & (rng.random(len(table)) < 0.5)
+    for name in ("anchor", "estimate"):
+        table[name] = np.where(is_mirrored, 2 * means - table[name], table[name])
+    return table
+
+
+def fitted(table, beliefs=None, model=PAPER, setup=None, effect=None, **priors):
+    setup, rng = AnchoringSetup(**setup or {}), np.random.default_rng(0)
+    rows = with_beliefs(load_survey(table, beliefs, setup, [effect] if effect else []))
+    return fit_model(model, rows, setup, AnswerPriors(**priors), rng, effect)
+
+
+def own(fit, parameter="cost_ratio"):
+    return results.posterior_table(fit).query(f"parameter == '{parameter}'").iloc[-1]
+
+
+def ranked(table, models, **keys):
+    scores = []
+    for name in models:
+        fit = fitted(table, model=BUILT_IN[name], **keys)
+        gained = gains(fit, alternatives(fit.rows, np.random.default_rng(0)))
+        scores.append(pd.DataFrame({"model": name, "person": fit.rows.person, "gain": gained}))
+    return evidence_table(pd.concat(scores), "gain").set_index("model")
+
+
+def test_the_walk_finds_a_skewed_marginal_that_a_normal_would_miss():
+    def height(x):
+        return -np.exp(4 * x[0]) - 10 * (x[1] - x[0]) ** 2
+
+    def gradient(x):
+        return np.array([-4 * np.exp(4 * x[0]), 0]) + 20 * (x[1] - x[0]) * np.array([1, -1])
+
+    surface = Surface(
+        height, gradient, lambda x: np.array([[20 + 16 * np.exp(4 * x[0]), -20], [-20, 20]])
     )
+    peak = climb(surface, np.ones(2))
+    _, draws = explore(surface, peak, np.array([1.0, 0]), 2000, np.random.default_rng(0))
+    x = np.linspace(-5, 2, 2000)
+    exact = np.cumsum(np.exp(-np.exp(4 * x) - x**2 / 2 * (1 + 20 / 21)))
+    expected = np.interp([0.025, 0.5, 0.975], exact / exact[-1], x)
+    assert np.quantile(draws[:, 0], [0.025, 0.5, 0.975]) == pytest.approx(expected, abs=0.05)
 
 
-def cost(conditions):
-    return results.posterior_table(conditions).iloc[0]
-
-
-def answers(value=0.1, seed=0, **design):
-    return simulate({"all": value}, np.random.default_rng(seed), **design)
-
-
-@pytest.mark.parametrize(("model", "value"), list(zip(MODELS, [0.15, 4, 1.5, 0.4, 0], strict=True)))
-def test_each_model_is_picked_on_its_own_answers(model, value):
-    evidence = results.evidence_table(fitted(experiment(answers(value, model=model))))
-    assert evidence["model"][0] == model
-    assert evidence["model_probability"].sum() == pytest.approx(1)
-    assert not evidence["ties_with_best"].all()
-
-
-def test_intervals_cover_costs_that_vary_between_people():
-    rng, covered, widths, personal = np.random.default_rng(1), [], [], []
-    for median in np.geomspace(0.05, 0.25, 8):
-        own = median * np.exp(0.5 * rng.standard_normal(50))
-        conditions = fitted(experiment(simulate({"all": own}, rng)), MAIN)
-        low, high = cost(conditions)[["ci_low", "ci_high"]]
-        covered.append(low <= median <= high)
-        widths.append(high / low)
-        people = results.people_table(conditions).set_index("participant")
-        people = people.loc[[f"all_{k}" for k in range(50)]]
-        personal.append((people["ci_low"] <= own) & (own <= people["ci_high"]))
-    assert all(covered)
-    assert np.median(widths) < 2.5
-    assert np.mean(personal) > 0.9
-    assert np.corrcoef(np.log(people["estimate"]), np.log(own))[0, 1] > 0.6
-
-
-def test_beliefs_from_controls_widen_the_interval_or_are_named_as_known():
-    study = experiment(answers(controls=12), None)
-    known, drawn = (cost(fitted(study, MAIN, belief_draws=count)) for count in (0, 12))
-    assert (known["conditional_on"], drawn["conditional_on"]) == (
-        "beliefs; proposal_sd",
-        "proposal_sd",
+def test_the_gradient_is_that_of_the_likelihood():
+    fit = fitted(answers({"a": 0.1, "b": 0.2}, people=8, controls=8), model=PULL)
+    surface, point = (
+        fit.likelihood.surface,
+        np.random.default_rng(0).normal(0, 0.3, fit.layout.size),
     )
-    assert drawn["ci_high"] / drawn["ci_low"] > known["ci_high"] / known["ci_low"]
+    nudged = [surface.height(point + 1e-6 * axis) for axis in np.eye(len(point))]
+    expected = (np.array(nudged) - surface.height(point)) / 1e-6
+    assert surface.gradient(point) == pytest.approx(expected, rel=1e-2, abs=1e-2)
 
 
-@pytest.mark.parametrize(("units", "proposal_sd"), [("belief", 1.0), ("item", 30.0)])
-def test_a_refit_agrees_with_a_whole_fit_under_the_redrawn_beliefs(units, proposal_sd):
-    rows = answers(controls=20).query("item in ['item_1', 'item_2']")
-    study = experiment(rows, None, units=units, proposal_sd=proposal_sd)
-    (condition,) = fitted(study, MAIN, proposal_sd, belief_draws=0, spread=[0, 0.1])
-    plain, beliefs = condition.results[MAIN[0]].fit, study.beliefs
-    shifts, ratios = np.array([[0.4, -0.3]]), np.array([[1.3, 1.2]])
-    moved = beliefs.assign(
-        centre=beliefs.centre + shifts[0] * beliefs.spread, spread=beliefs.spread * ratios[0]
-    )
-    before, after = (sample_of(study, condition.rows, b, proposal_sd) for b in (beliefs, moved))
-    items = pd.factorize(condition.rows["item"], sort=True)[0]
-    (quick,) = refits(
-        BUILT_IN[MAIN[0]], plain, before, items, BeliefDraws(shifts, ratios, units == "item")
-    )
-    whole = fit_model(BUILT_IN[MAIN[0]], plain.grid, after)
-    found, expected, unmoved = (
-        fit.grid.marginal(fit.posterior, "median").cumsum() for fit in (quick, whole, plain)
-    )
-    assert np.abs(found - expected).max() < 0.05 < 0.1 < np.abs(unmoved - expected).max()
+@pytest.mark.parametrize(("step", "cost", "controls"), [(0.55, 0.09, 40), (1.9, 0.33, 0)])
+def test_the_cost_and_the_step_are_found_together(step, cost, controls):
+    fit = fitted(answers(cost, people=80, step=step, controls=controls))
+    found, size = own(fit), own(fit, "proposal_sd")
+    assert found.ci_low < cost < found.ci_high
+    assert size.ci_low < step < size.ci_high
+    assert not size.ci_low < 1 < size.ci_high
+    assert (found.identified, found.conditional_on) == (True, "")
 
 
-def test_item_units_need_few_step_sizes_and_keep_the_spreads_uncertainty():
-    rows = answers(people=2, controls=50)
-    free, rounded = (
-        BeliefDraws.of(experiment(rows, None, **settings), 200, np.random.default_rng(0)).ratios
-        for settings in ({}, {"units": "item", "proposal_sd": 30})
+def test_anchors_too_near_to_leave_do_not_identify_the_cost():
+    table = simulate({"all": 0.1}, np.random.default_rng(0), (0.2, 0.6), people=20)
+    found = own(fitted(table, BELIEFS))
+    assert not found.identified
+    assert found.ci_high > 10 * found.ci_low
+
+
+def test_what_is_fixed_is_named_and_narrows_the_interval():
+    table = answers(people=30, sides=False)
+    free = own(fitted(table, BELIEFS))
+    known = own(fitted(table, BELIEFS, belief_draws=0, proposal_sd=1, spread=0))
+    assert known.conditional_on == "beliefs; proposal_sd; people alike"
+    assert free.ci_low < known.ci_low < 0.1 < known.ci_high < free.ci_high
+
+
+def test_a_condition_with_its_own_controls_has_its_own_beliefs():
+    parts = []
+    for shift, name in enumerate("ab"):
+        table = answers({name: 0.3}, shift, False, model=PULL, controls=50)
+        table[["anchor", "estimate"]] += 1.5 * shift * np.resize(SDS, len(table))[:, None]
+        parts.append(table.assign(condition=name, participant=name + table.participant))
+    fit = fitted(pd.concat(parts), model=PULL)
+    centres = results.belief_table(fit, "linear").pivot(index="item", columns="condition").centre
+    assert ((centres.b - centres.a) / SDS).mean() == pytest.approx(1.5, abs=0.15)
+    assert results.effect_table(fit).eval("low < 0 < high").all()
+
+
+def test_each_persons_stated_range_is_their_belief():
+    table, rng = answers(0.3, sides=False, model=PULL), np.random.default_rng(1)
+    sds, means = np.resize(SDS, len(table)), np.resize(MEANS, len(table))
+    shifts = 3 * sds * rng.standard_normal(len(table))
+    table["estimate"] += 0.7 * shifts
+    fit = fitted(
+        table.assign(low=means + shifts - 1.96 * sds, high=means + shifts + 1.96 * sds), model=PULL
     )
-    assert pd.DataFrame(rounded).nunique().max() <= 8
-    assert np.log(rounded).std(axis=0) == pytest.approx(np.log(free).std(axis=0), rel=0.15)
+    found = own(fit, "anchor_weight")
+    assert 0.25 < found.ci_low < 0.3 < found.ci_high < 0.35
+
+
+def test_a_formula_explains_a_models_parameter_and_people_get_their_own():
+    age = np.linspace(20, 60, 60)
+    costs = 0.1 * np.exp(0.04 * (age - 40))
+    table = answers(costs, people=60).assign(age=age.repeat(6))
+    fit = fitted(table, BELIEFS, effect="age")
+    found = results.effect_table(fit).iloc[0]
+    assert (found.scale, found.term) == ("log", "age")
+    assert 0 < found.low < 0.04 < found.high
+    people = results.people_table(fitted(table, BELIEFS), np.zeros(len(table)))
+    people = people.set_index("participant").loc[[f"all_{k}" for k in range(60)]]
+    assert np.mean((people.ci_low < costs) & (costs < people.ci_high)) > 0.85
+    assert np.corrcoef(np.log(people.estimate), np.log(costs))[0, 1] > 0.5
 
 
 def test_metres_and_shuffled_rows_change_nothing():
-    feet = answers(people=15, controls=15)
+    feet = answers(0.3, model=PULL, people=15, controls=15)
     metres = feet.assign(anchor=feet.anchor * 0.3048, estimate=feet.estimate * 0.3048)
     first, second = (
-        fitted(experiment(rows, None), ["resource_rational", "linear_pull"], belief_draws=3)
-        for rows in (feet, metres.sample(frac=1, random_state=0))
+        results.posterior_table(fitted(table, model=PULL))
+        for table in (feet, metres.sample(frac=1, random_state=0))
     )
-    for table in (results.posterior_table, results.evidence_table, results.people_table):
-        pd.testing.assert_frame_equal(table(first), table(second), rtol=1e-5, atol=1e-5)
-
-
-def test_the_log_scale_is_the_linear_fit_of_the_logarithms():
-    logs = answers(people=15)
-    logs[["anchor", "estimate"]] /= 1000
-    centre, sd = BELIEFS["mean"] / 1000, BELIEFS["sd"] / 1000
-    low, high = (np.exp(centre + side * 1.959963984540054 * sd) for side in (-1, 1))
-    ranges = BELIEFS[["item"]].assign(mean=np.exp(centre), low=low, high=high)
-    raised = logs.assign(anchor=np.exp(logs.anchor), estimate=np.exp(logs.estimate))
-    linear = fitted(experiment(logs, BELIEFS.assign(mean=centre, sd=sd)), MAIN)
-    logged = fitted(experiment(raised, ranges, scale="log"), MAIN)
-    pd.testing.assert_frame_equal(results.marginal_table(linear), results.marginal_table(logged))
+    pd.testing.assert_frame_equal(first, second, rtol=1e-3, atol=1e-4)
 
 
 def test_item_units_give_the_cost_in_those_units():
-    rows = answers().query("item == 'item_2'")
-    in_sds = cost(fitted(experiment(rows), MAIN))
-    in_units = cost(fitted(experiment(rows, units="item", proposal_sd=80), MAIN, 80.0))
-    assert in_units["estimate"] == pytest.approx(80 * in_sds["estimate"], rel=0.01)
+    table = answers().query("item == 'item_2'")
+    fixed = {"beliefs": BELIEFS, "belief_draws": 0}
+    in_units = own(fitted(table, setup={"units": "item", "proposal_sd": 80}, **fixed))
+    assert in_units.estimate == pytest.approx(80 * own(fitted(table, **fixed)).estimate, rel=0.01)
 
 
-def test_anchors_that_differ_for_everyone_with_no_participant_column():
-    rows = answers(people=40).drop(columns="participant")
-    rows["anchor"] += np.random.default_rng(2).uniform(-1, 1, len(rows))
-    study = experiment(rows)
-    conditions = fitted(study, MAIN)
-    assert cost(conditions)["ci_low"] <= 0.1 <= cost(conditions)["ci_high"]
-    assert "one answer a person" in cost(conditions)["conditional_on"]
-    assert results.people_table(conditions).empty
-    bins = distribution_table(study, conditions, np.zeros(len(study.cells), int), 1.0, MODELS)
-    assert len(bins.groupby(["item", "anchor_low"])) == 6
-    below = bins.groupby("item")[["observed", *MAIN]].cumsum()
-    assert (below["observed"] - below[MAIN[0]]).abs().max() < 0.26
-    assert bins.groupby("item")[MAIN[0]].sum().between(0.95, 1).all()
+@pytest.mark.parametrize(("model", "value"), [("fixed_iterations", 2), ("linear_pull", 0.3)])
+def test_a_model_gains_most_on_its_own_answers(model, value):
+    table = answers(value, model=model, people=100)
+    table["anchor"] += np.where(
+        model == "linear_pull", np.random.default_rng(0).normal(0, 0.5, 600), 0
+    )
+    found = ranked(table, ["fixed_iterations", "linear_pull", "no_anchoring"], beliefs=BELIEFS)
+    assert found.index[0] == model
+    assert not found.ties_with_best["no_anchoring"]
 
 
-def test_a_table_of_groups_gets_the_chain_with_its_atom_at_the_anchor():
-    groups = BELIEFS[:2].assign(anchor=[500.0, 900.0], estimate=[450.0, 1100.0])
-    study = experiment(groups.drop(columns=["mean", "sd"]))
-    bins = distribution_table(study, [], np.array([0, 200]), 1.0, MODELS)
-    assert bins["observed"].isna().all()
-    assert bins["observed_centre"].unique().tolist() == [450, 1100]
-    stays, settles = (part for _, part in bins.groupby("item"))
-    assert stays.query("bin_low < 500 < bin_high")[MAIN[0]].tolist() == [1]
-    middles = (settles["bin_low"] + settles["bin_high"]) / 2
-    assert middles[settles[MAIN[0]].idxmax()] == pytest.approx(1200, abs=16)
+def test_placebo_heaps_on_the_anchors_and_a_long_tail_are_not_anchoring():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"participant": np.arange(400) // 2, "item": np.tile(["x", "y"], 200)})
+    heaps = rng.choice([20.0, 100.0], 400)
+    table["estimate"] = np.where(rng.random(400) < 0.3, heaps, rng.lognormal(3.8, 0.7, 400).round())
+    models = ["fixed_iterations", "linear_pull", "no_anchoring"]
+    assert not ranked(table.assign(anchor=heaps), models).ties_with_best["no_anchoring"]
+    for _ in range(3):
+        assert (
+            ranked(table.assign(anchor=rng.permutation(heaps)), models).difference["no_anchoring"]
+            < 3
+        )
 
 
-@pytest.fixture(scope="module")
-def tables():
-    study = experiment(answers(0.4, model="linear_pull", people=20))
-    conditions = fitted(study)
-    made = (results.evidence_table, results.posterior_table, results.marginal_table)
-    return study.model, *(table(conditions) for table in made)
+def test_the_summary_stops_where_the_data_stop():
+    table = answers(0, model="no_anchoring", people=20, seed=1)
+    study = biaslab.analyse(kind="anchoring", estimates=table, resamples=200, process=False)
+    assert "These data show no anchoring" in study.summary
+    assert "What process" not in study.summary
+    assert study.tables["answer_evidence"].empty
+    assert study.tables["costs"].verdict[0].startswith("not fitted")
 
 
-@pytest.mark.parametrize(
-    ("order", "tied", "loss", "words"),
-    [
-        (["linear_pull", "no_anchoring"], False, 1.0, "also puts `linear_pull` first."),
-        (["no_anchoring", "linear_pull"], False, 1.0, "**The two criteria disagree:**"),
-        (["no_anchoring", "linear_pull"], True, 1.0, "Neither rules out `linear_pull`"),
-        (["no_anchoring", "linear_pull"], None, np.nan, "no held-out loss"),
-    ],
-)
-def test_the_summary_sets_the_evidence_against_the_held_out_loss(tables, order, tied, loss, words):
-    cells = pd.DataFrame({"model": order, "held_out_loss": loss, "ties_with_best": [True, tied]})
-    text = " ".join(section(*tables, cells).paragraphs)
-    assert words in text
-    assert "**`linear_pull` has the highest evidence**" in text
-    assert "conditional on the beliefs" in text
+def test_empty_tables_have_the_columns_of_full_ones():
+    tables = biaslab.analyse(extends="many_labs", resamples=200).tables
+    for name in ("traces", "optimal_iterations", "costs", "differences", "predictions", "losses",
+                 "proposals", "sensitivity", "agreement", "beliefs_used", "comparison",
+                 "parameters", "item_losses"):  # fmt: skip
+        assert list(blank(name)) == list(tables[name])
+    assert not tables["costs"].identified[0]
 
 
-def test_models_that_predict_alike_tie():
-    rows = answers(people=10)
-    study = experiment(rows.assign(estimate=rows["anchor"]))
-    conditions = fitted(study, cost_ratio=0.5, iterations=0, anchor_weight=1)
-    evidence = results.evidence_table(conditions)
-    assert set(evidence.query("ties_with_best")["model"]) == {
-        "resource_rational",
-        "fixed_iterations",
-        "linear_pull",
-    }
-    posteriors, marginals = results.posterior_table(conditions), results.marginal_table(conditions)
-    cells = evidence.assign(held_out_loss=0.0)
-    assert "**tie**" in section(study.model, evidence, posteriors, marginals, cells).paragraphs[0]
-
-
-def test_the_figure_has_a_panel_per_item_and_marks_each_anchor():
-    rows = simulate({"$a$": 0.1, "b": 0.2}, np.random.default_rng(0), people=8)
-    study = experiment(rows[rows["item"] != "item_6"])
-    conditions = fitted(study, ["resource_rational", "linear_pull"])
-    bins = distribution_table(study, conditions, np.zeros(len(study.cells), int), 1.0, MODELS)
-    figure = answer_distributions(bins, ["linear_pull", *MAIN], is_log=False, statistic="mean")
-    assert [axes.get_title() for axes in figure.axes] == [f"item_{k}" for k in range(1, 6)]
-    (anchors,) = (line for line in figure.axes[0].lines if line.get_marker() == "^")
-    assert np.nanmax(anchors.get_xdata()) == np.nanmin(anchors.get_xdata()) == rows["anchor"][0]
-    assert "linear_pull (best rival)" in [text.get_text() for text in figure.legends[0].texts]
+def test_chandlers_wild_answers_give_two_effects_on_adjustment_and_no_slope(
+    shared_data, monkeypatch
+):
+    page = (ROOT / "docs" / "anchoring-results.md").read_text(encoding="utf-8")
+    config = yaml.safe_load(re.findall(r"(?s)```yaml\n(.*?)```", page)[0])
+    monkeypatch.chdir(shared_data / "anchoring")
+    study = biaslab.analyse(**config["studies"]["chandler"])
+    assert "no slope of the estimate on the anchor, as the anchors barely differ" in study.summary
+    assert study.tables["anchoring_index"].observed.isna().all()
+    found = study.tables["effects"]
+    assert (found.low > 0).tolist() == [True, True, False]
+    assert all(f"{value:.2f}" in page for value in found.estimate)

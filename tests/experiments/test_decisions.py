@@ -2,13 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from support.experiments import CHAINS, recovery
 
 from biaslab.inference.selection import protected_exceedance, select_models
-from biaslab.models.anchoring.built_in import BUILT_IN
-from biaslab.studies.anchoring.answers.results import evidence_table
-from biaslab.studies.anchoring.answers.study import fit_conditions
-from biaslab.studies.anchoring.experiment import load_experiment
+from biaslab.studies.anchoring.process.evidence import evidence_table
 from biaslab.studies.simulated.decisions import NONE, best_model, most_common_model
 
 
@@ -34,22 +30,16 @@ def test_of_two_models_sampling_would_confirm_any_that_is_found():
 
 
 def test_the_best_anchoring_model_is_that_of_a_real_comparison():
-    rng, subject = np.random.default_rng(0), recovery(CHAINS, distances=3).study
-    beliefs, anchors = pd.DataFrame({"item": ["x"], "mean": 0, "sd": 1}), np.tile([-3, 3], 6)
-    models, outcomes = ["linear_pull", "no_anchoring"], set()
+    rng, models, outcomes = np.random.default_rng(0), ["a", "b"], set()
     for _ in range(25):
-        answers = pd.DataFrame(
-            {"item": "x", "anchor": anchors, "estimate": rng.normal(anchors / 4)}
-        )
-        experiment = load_experiment(answers, beliefs, subject)
-        (fitted,) = fit_conditions(
-            experiment, subject.single_answers, 1.0, rng, [BUILT_IN[m] for m in models]
-        )
-        best, second = evidence_table([fitted]).itertuples()
-        fits = [fitted.results[model].fit for model in models]
-        found = best_model(
-            np.array([fit.log_evidence for fit in fits]), np.array([f.personal_fit for f in fits])
-        )
+        fits = rng.normal([[0.4], [0]], 1, (2, 12))
+        scores = {
+            "model": np.repeat(models, 12),
+            "person": np.tile(range(12), 2),
+            "gain": fits.ravel(),
+        }
+        best, second = evidence_table(pd.DataFrame(scores), "gain").itertuples()
+        found = best_model(fits.sum(axis=1), fits)
         assert found == (NONE if second.ties_with_best else models.index(best.model))
         outcomes.add((second.difference >= np.log(20), second.ties_with_best))
     assert outcomes == {(False, True), (True, True), (True, False)}

@@ -5,13 +5,10 @@ from scipy.special import binom
 from support.experiments import AGENTS, CHAINS, recover, recovery
 from support.workflow import ROOT
 
-from biaslab.inference.posterior import update
 from biaslab.inference.selection import protected_exceedance
 from biaslab.models.anchoring.built_in import BUILT_IN
+from biaslab.models.anchoring.numerics.responses import densities, lapse_density
 from biaslab.models.hypotheses import Hypotheses
-from biaslab.studies.anchoring.answers.hierarchy import fit_model
-from biaslab.studies.anchoring.answers.people import Sample
-from biaslab.studies.anchoring.answers.priors import grid_of
 from biaslab.studies.choices.files import load_tasks
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import ChoicesDesign
@@ -19,6 +16,7 @@ from biaslab.studies.recovery import scores
 from biaslab.studies.recovery.power import power_table, sample_size_table
 from biaslab.studies.recovery.trials import LIKELIHOOD
 from biaslab.studies.simulated import agents, chains
+from biaslab.studies.simulated.grids import grid_of, populations
 from biaslab.studies.simulated.groups import stated_groups
 from biaslab.studies.simulated.loading import load_simulator
 from biaslab.tables.choices import read_choices
@@ -70,19 +68,26 @@ def test_a_chain_with_the_wrong_step_fails_on_the_cost(monkeypatch):
 
 
 @pytest.mark.parametrize("model", ["resource_rational", "linear_pull"])
-def test_the_anchoring_likelihood_is_that_of_a_real_fit(model):
+def test_the_anchoring_likelihood_sums_over_each_persons_value(model):
     study = recovery(CHAINS, distances=[-4, 2, 3], items=2)
     (group,) = stated_groups(study, 1.0)
     grid = grid_of(BUILT_IN[model], study.study.single_answers, group.questions)
     sample = chains.simulate_sample(
         BUILT_IN[model], grid, np.array([3, 20]), group, 8, np.random.default_rng(0)
     )
-    ours = update(grid.log_prior, chains.log_likelihoods(BUILT_IN[model], grid, sample, 8))
-    rows = sample.people >= 8
-    second = Sample(sample.design.take(rows), sample.answers[rows], sample.people[rows] - 8)
-    real = fit_model(BUILT_IN[model], grid, second)
-    assert ours.log_evidence[1] == pytest.approx(real.log_evidence, abs=1e-8)
-    assert ours.probabilities[1] == pytest.approx(real.posterior, abs=1e-8)
+    logs, personal = chains.fits_by_size(BUILT_IN[model], grid, sample, [3, 8])
+    whole = chains.log_likelihoods(BUILT_IN[model], grid, sample, 8)
+    assert logs[1::2] == pytest.approx(whole)
+    assert [personal[2, :3].sum(), personal[3].sum()] == pytest.approx(logs[2:].max(axis=1))
+    noise, lapse, values = (
+        grid.column("noise")[-1:],
+        grid.column("lapse")[-1],
+        grid.axes["median"].values,
+    )
+    attentive = densities(BUILT_IN[model], values, sample.design, sample.answers, noise)[0]
+    each = (1 - lapse) * attentive + lapse * lapse_density(sample.answers)[:, None]
+    by_person = each.reshape(16, 2, -1).prod(axis=1) @ populations(grid)[-1]
+    assert whole[1, -1] == pytest.approx(np.log(by_person[8:]).sum())
 
 
 def test_the_shipped_commitment_design_can_be_fitted_as_real_choices():

@@ -7,8 +7,11 @@ from support.summaries import summary_of
 from biaslab.inference.posterior import log_sum_exp, update
 from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.models.anchoring.numerics.design import Design
-from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
-from biaslab.studies.anchoring.answers.simulate import simulate_answers
+from biaslab.models.anchoring.numerics.responses import (
+    lapse_share_below,
+    shares_below,
+    simulate_answers,
+)
 from biaslab.studies.hidden_beliefs import joint, simulation
 from biaslab.studies.hidden_beliefs.designs import designs
 from biaslab.studies.hidden_beliefs.settings import HiddenBeliefsStudy, HiddenCriteria

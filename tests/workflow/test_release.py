@@ -31,6 +31,9 @@ BUILT_BY_OTHER_TESTS = ["burn_in", "cognitive_load", "procrastination"]
 RULES = ["simulate_chains", "optimal_iterations", "fit_cost_ratios", "agent_likelihoods"]
 FLAGS = ("at_edge", "too_coarse", "undetermined")
 """The release missed grids that decide a result. What it did flag stays flagged."""
+# The release took the step as known and credited models for the answers' shape. And it called a
+# cost identified that slightly narrower beliefs move elevenfold.
+CORRECTED = r".*:survey:answer_\w+|.*:many_labs:costs:(identified|verdict)"
 CALLS = {
     "Agent": "utility alpha belief discount beta delta sophisticated reward_bound update_bound",
     "action_probabilities": "task agent history size_limit",
@@ -84,11 +87,14 @@ def test_its_configs_load_and_give_its_paths(key):
 def test_its_tables_keep_their_columns_and_values(key):
     for name, (rows, columns) in TABLES[key].items():
         found_rows, found = sampled(tables_of(key)[name])
+        if re.fullmatch(CORRECTED, f"{key}:{name}"):
+            assert columns.keys() <= found.keys(), name
+            continue
         assert found_rows == rows, name
         for column, cells in columns.items():
             if column in FLAGS:
                 assert all(now for now, then in zip(found[column], cells, strict=True) if then)
-            else:
+            elif not re.fullmatch(CORRECTED, f"{key}:{name}:{column}"):
                 assert found[column] == list(map(close_to, cells)), (name, column)
 
 

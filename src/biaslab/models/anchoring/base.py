@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 import numpy as np
 
-from biaslab.arrays import Floats
+from biaslab.arrays import Bools, Floats
 from biaslab.models.anchoring.numerics.design import Design
 from biaslab.settings.outside import CodeFault, blamed
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from biaslab.models.anchoring.numerics.cells import Candidates, Cells
     from biaslab.models.anchoring.numerics.normals import Curve, Normals
 
+GRID_VALUES = 41
 _RESERVED = ("noise", "lapse", "spread", "proposal_sd", "anchoring", "adjustment")
 
 
@@ -76,13 +77,17 @@ class AnchoringModel:
         """The parameter's values, where one belief SD is `units` of error."""
         return values
 
+    def is_idle(self, values: Floats, steps: Floats) -> Bools:
+        """Where a higher value would change nothing, so that data can give only a lower bound."""
+        return np.zeros(np.shape(values), dtype=bool)
+
     def grid(self, design: Design) -> Floats:
         """The values that simulated experiments are drawn from and fitted on."""
-        return self._quantiles(41)
+        return self.quantiles(GRID_VALUES)
 
     def candidates(self, cells: "Cells") -> "Candidates":
         """Each value that the fit to cell summaries tries, with what it predicts."""
-        values = self._quantiles(1001)
+        values = self.quantiles(1001)
         return cells.summarised(values, self.normals(values, cells.distances[:, None], 1.0))
 
     def normals(self, values: Floats, distances: Floats, steps: Floats | float) -> "Normals":
@@ -115,15 +120,15 @@ class AnchoringModel:
         """An estimate for each distance. `values` are one for all, or one each."""
         return self.normals(np.asarray(values, dtype=float), distances, step).draw(rng)
 
-    def _quantiles(self, count: int) -> Floats:
+    def quantiles(self, count: int, prior: "Continuous | None" = None) -> Floats:
         from scipy.special import ndtri
 
         if not self.parameter:
             return np.zeros(1)
-        prior = self.prior()
+        prior = prior or self.prior()
         tail = 0.0 if prior.bounded else 0.5 / count
         values = prior.value(ndtri(np.linspace(tail, 1 - tail, count)))
-        return np.array([float(f"{value:.10g}") for value in values])
+        return np.array([float(f"{v:.10g}") for v in (values.round() if self.is_count else values)])
 
     def _refuse(self, problem: str, remedy: str) -> NoReturn:
         with blamed(type(self), "estimate"):

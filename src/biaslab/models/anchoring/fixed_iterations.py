@@ -10,6 +10,7 @@ from biaslab.models.anchoring.numerics.design import Design
 
 if TYPE_CHECKING:
     from biaslab.models.anchoring.numerics.cells import Candidates, Cells
+    from biaslab.models.anchoring.numerics.normals import Normals
     from biaslab.models.anchoring.numerics.outcomes import Outcomes
 
 
@@ -28,6 +29,11 @@ class FixedIterations(ChainModel):
 
     def candidates(self, cells: "Cells") -> "Candidates":
         return np.arange(cells.by_iteration.shape[1], dtype=float), cells.by_iteration
+
+    def normals(self, values: Floats, distances: Floats, steps: Floats | float) -> "Normals":
+        from biaslab.models.anchoring.numerics import lattices
+
+        return lattices.after_iterations(values, distances, steps)
 
     def outcomes(self, values: Floats, distances: Floats, step: float) -> "Outcomes":
         from biaslab.models.anchoring.numerics.outcomes import after

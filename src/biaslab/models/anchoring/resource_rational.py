@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from biaslab.arrays import Floats
+from biaslab.arrays import Bools, Floats
 from biaslab.models.anchoring.chain import ChainModel, rounded
 from biaslab.models.anchoring.numerics.design import Design
 
 if TYPE_CHECKING:
     from biaslab.inference.priors import Continuous
+    from biaslab.models.anchoring.numerics.normals import Normals
     from biaslab.models.anchoring.numerics.outcomes import Outcomes
 
 
@@ -29,10 +30,19 @@ class ResourceRational(ChainModel):
     def in_belief_sds(self, values: Floats, units: Floats | float) -> Floats:
         return values / units
 
+    def is_idle(self, values: Floats, steps: Floats) -> Bools:
+        return values > 0.4 * steps
+
     def grid(self, design: Design) -> Floats:
         # No step gains more than 0.4 proposal SDs on average, so no chain moves at the top.
         proposal_sd = float((design.steps * design.error_units).max())
         return rounded(proposal_sd * np.geomspace(0.001, 0.5, 56))
+
+    def normals(self, values: Floats, distances: Floats, steps: Floats | float) -> "Normals":
+        from biaslab.models.anchoring.numerics import lattices
+
+        iterations = lattices.best_iterations(values, distances, steps)
+        return lattices.after_iterations(iterations, distances, steps)
 
     def outcomes(self, values: Floats, distances: Floats, step: float) -> "Outcomes":
         from biaslab.models.anchoring.numerics.outcomes import after, best_iterations

@@ -10,6 +10,7 @@ from biaslab.models.anchoring.numerics.design import Design
 
 if TYPE_CHECKING:
     from biaslab.models.anchoring.numerics.cells import Candidates, Cells
+    from biaslab.models.anchoring.numerics.normals import Normals
     from biaslab.models.anchoring.numerics.outcomes import Outcomes
 
 
@@ -35,6 +36,11 @@ class UntilPlausible(ChainModel):
             for k, answers in enumerate(first_within(kernel, cells.distances[members], widths)):
                 predicted[members, k] = cells.statistic_of(answers, members)
         return widths, predicted
+
+    def normals(self, values: Floats, distances: Floats, steps: Floats | float) -> "Normals":
+        from biaslab.models.anchoring.numerics import lattices
+
+        return lattices.on_arrival(values, distances, steps)
 
     def outcomes(self, values: Floats, distances: Floats, step: float) -> "Outcomes":
         from biaslab.models.anchoring.numerics.outcomes import on_arrival

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,10 @@ from biaslab.studies.anchoring.scales import floats
 from biaslab.studies.anchoring.search import best_costs, ties
 from biaslab.studies.anchoring.traces import by_chain
 
-NEGLIGIBLE_LOSS = 1e-6
+NEGLIGIBLE_LOSS, NEGLIGIBLE_SHARE = 1e-6, 1e-4
+"""A gap below this, plus this share of the loss, is within the error of computing a chain."""
 
+Losses = TypeVar("Losses", "pd.Series[float]", pd.DataFrame)
 Rivals = dict[AnchoringModel, list[Candidates]]
 
 
@@ -148,12 +151,16 @@ def _ranking(by_item: pd.DataFrame, parameters: pd.DataFrame) -> pd.DataFrame:
     table["difference"] = gaps.sum(min_count=1)
     table["difference_se"] = gaps.std() * np.sqrt(len(gaps))
     critical = float(stdtrit(max(len(gaps) - 1, 1), 0.975))
-    margin = critical * table["difference_se"] + NEGLIGIBLE_LOSS
+    margin = critical * table["difference_se"] + _negligible(table["held_out_loss"])
     table["ties_with_best"] = (table["difference"] <= margin).where(margin.notna())
-    table["items_worse"] = (gaps > NEGLIGIBLE_LOSS).sum()
+    table["items_worse"] = (gaps > _negligible(wide)).sum()
     table["items"] = len(gaps)
     table["parameters"] = [_described(parameters[parameters["model"] == m]) for m in table.index]
     return table.reset_index()
+
+
+def _negligible(losses: Losses) -> Losses:
+    return NEGLIGIBLE_LOSS + NEGLIGIBLE_SHARE * losses
 
 
 def _described(parameters: pd.DataFrame) -> str:

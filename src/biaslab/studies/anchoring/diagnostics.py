@@ -6,6 +6,7 @@ import pandas as pd
 from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.anchoring.scales import floats, to_item
 from biaslab.studies.anchoring.scores import correlation
+from biaslab.studies.anchoring.survey import Survey
 
 
 def belief_table(experiment: Experiment) -> pd.DataFrame:
@@ -19,18 +20,20 @@ def belief_table(experiment: Experiment) -> pd.DataFrame:
     return table.reset_index()
 
 
-def sample_table(experiment: Experiment, resamples: int, no_spread: int) -> pd.DataFrame:
+def sample_table(survey: Survey, resamples: int, no_spread: int) -> pd.DataFrame:
     """As `sample.csv`: one row of counts."""
-    rows = experiment.rows
+    rows = survey.rows
     counts = {
-        "grouped": experiment.is_grouped,
+        "grouped": survey.is_grouped,
         "rows": len(rows),
         "control_rows": int((rows["cell"] < 0).sum()),
-        "excluded_rows": len(experiment.survey.excluded),
-        "filtered_rows": experiment.survey.filtered,
+        "excluded_rows": len(survey.excluded),
+        "filtered_rows": survey.filtered,
         "participants": rows["participant"].nunique() if "participant" in rows else None,
         "resamples": resamples,
         "resamples_without_spread": no_spread,
+        "items": rows["item"].nunique(),
+        "conditions": rows["condition"][rows["cell"] >= 0].nunique(),
     }
     return pd.DataFrame([counts])
 

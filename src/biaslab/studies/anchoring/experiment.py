@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError, place
 from biaslab.models.anchoring.numerics.cells import Statistic
+from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring import beliefs as belief_sources
 from biaslab.studies.anchoring.scales import (
     floats,
@@ -90,6 +92,18 @@ class Experiment:
         belief = self.chains.iloc[chains]
         gap = to_model(values, self.model.scale) - floats(belief["centre"])
         return gap / floats(belief["spread"])
+
+    def standard(self, values: ArrayLike, rows: pd.DataFrame) -> Floats:
+        """Values on the model's scale, in the belief SDs of each row's `item`."""
+        centres, spreads = floats(self.beliefs[["centre", "spread"]].loc[rows["item"]]).T
+        # Rounding makes feet and metres give the very same numbers.
+        return np.asarray(np.round((floats(values) - centres) / spreads, 9))
+
+    def design_of(self, rows: pd.DataFrame, proposal_sd: float) -> Design:
+        """The design of rows that have an `item` and an `anchor`."""
+        distances = self.standard(to_model(rows["anchor"], self.model.scale), rows)
+        units = floats(self.beliefs["unit"].loc[rows["item"]])
+        return Design(distances, proposal_sd / units, units)
 
     def with_spread_times(self, factor: float) -> "Experiment":
         spread = self.beliefs["spread"] * factor

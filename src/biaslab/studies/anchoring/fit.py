@@ -1,11 +1,14 @@
 """The cost ratio of each condition, and the tables that describe the fit."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from biaslab.errors import InputError
 from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.anchoring.intervals import Bootstrap, bootstrap
 from biaslab.studies.anchoring.policy import Policy, by_proposal, policies_of, stopping_table
@@ -14,7 +17,7 @@ from biaslab.studies.anchoring.scores import skew
 from biaslab.studies.anchoring.search import Best, best_costs, best_proposals, pieces
 from biaslab.studies.anchoring.survey import CELL
 from biaslab.studies.anchoring.traces import trace_table
-from biaslab.studies.anchoring.verdict import verdicts
+from biaslab.studies.anchoring.verdict import SPREAD_DOUBTS, STEP_DOUBTS, under_doubt, verdicts
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,20 @@ class Fit:
         """As `costs.csv`."""
         low, high = resampled.intervals()
         costs = self.point_costs().assign(ci_low=low, ci_high=high)
-        return costs.join(verdicts(costs, self.predictions, self._proposal_fault()))
+        costs = costs.join(verdicts(costs, self.predictions, self._proposal_fault()))
+        taken = ["beliefs"] * (not self.experiment.resamples_beliefs)
+        taken += ["proposal_sd"] * (len(self.policies) == 1)
+        doubted = under_doubt(costs, self._doubts())
+        return doubted.assign(conditional_on="; ".join([*taken, "people alike"]))
+
+    def _doubts(self) -> Iterator[pd.DataFrame]:
+        """Refits with other beliefs and, unless they were fitted, other steps."""
+        variants = [self.experiment.with_spread_times(factor) for factor in SPREAD_DOUBTS]
+        if len(self.policies) == 1:
+            variants += [self.experiment.with_steps_times(factor) for factor in STEP_DOUBTS]
+        for variant in variants:
+            with suppress(InputError):  # A chain that is too long to compute.
+                yield Fit.of(variant).point_costs()
 
     def _proposal_fault(self) -> str:
         experiment = self.experiment

@@ -10,6 +10,9 @@ from biaslab.models.anchoring.built_in import BUILT_IN
 from biaslab.settings.base import Settings, fault_at
 from biaslab.settings.outside import ClassRef
 
+TOGETHER = "built-in"
+"""The name of the job that fits the built-in models, which share their tabulated chains."""
+
 
 class OwnModel(Settings):
     rule: ClassRef = Field(description="A subclass of `biaslab.AnchoringModel`: `models.py:Mine`.")
@@ -31,7 +34,7 @@ class Models(Settings):
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         for name in self.models:
-            if name in BUILT_IN or name in _COLUMNS or not re.fullmatch(r"[\w-]+", name):
+            if name in (*BUILT_IN, TOGETHER, *_COLUMNS) or not re.fullmatch(r"[\w-]+", name):
                 problem = "this name is taken, or holds more than letters, digits, _ and -."
                 raise fault_at(f"models.{name}", f"{problem} Choose another.")
         return self
@@ -40,5 +43,5 @@ class Models(Settings):
 # Each model gets a column beside these in `answer_distributions.csv`.
 _COLUMNS = (
     *("item", "condition", "anchor_low", "anchor_high", "n", "belief", "observed_centre"),
-    *("bin_low", "bin_high", "observed"),
+    *("bin_low", "bin_high", "observed", "model", "share"),
 )

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
+from biaslab.studies.anchoring.effect.contrasts import contrasted
+from biaslab.studies.anchoring.scales import floats, to_item
+from biaslab.studies.anchoring.survey import CELL, Survey
 
 
 def skew(estimate: Floats, anchor: Floats, low: Floats, high: Floats) -> Floats:
@@ -12,16 +15,31 @@ def skew(estimate: Floats, anchor: Floats, low: Floats, high: Floats) -> Floats:
     return np.where(anchor <= (low + high) / 2, from_low, 1 - from_low)
 
 
-def anchoring_index(predictions: pd.DataFrame) -> pd.DataFrame:
-    """As `anchoring_index.csv`, between the lowest and highest anchor of each item that has two."""
-    groups = predictions.sort_values("anchor").groupby(["condition", "item"])
-    columns = ["anchor", "observed", "predicted"]
-    low, high = groups[columns].first(), groups[columns].last()
-    gap = (high - low)[high["anchor"] > low["anchor"]]
-    table = gap[columns[1:]].div(gap["anchor"], axis=0)
-    table.insert(0, "low_anchor", low["anchor"].loc[gap.index])
-    table.insert(1, "high_anchor", high["anchor"].loc[gap.index])
-    return table.reset_index()
+def anchoring_index(survey: Survey, predictions: pd.DataFrame) -> pd.DataFrame:
+    """As `anchoring_index.csv`: the slope over an item's cells, in its own units.
+
+    With two anchors, that is the difference of the estimates over the difference of the anchors.
+    It is blank where the anchors barely differ.
+    """
+    rows, cells = survey.rows[survey.rows["cell"] >= 0], predictions
+    if cells.empty:
+        groups = rows.groupby(CELL)
+        middle = groups["value"].agg(survey.setup.summary)
+        columns = {"observed": to_item(middle, survey.setup.scale), "predicted": np.nan}
+        cells = pd.DataFrame(columns | {"n": groups.size()}).reset_index()
+    usable = contrasted(rows).query("against == 'anchors'").groupby(["condition", "item"]).groups
+    found = []
+    for key, own in cells.groupby(["condition", "item"]):
+        anchors, weights = floats(own["anchor"]), floats(own["n"].fillna(1))
+        if np.ptp(anchors):
+            gaps = anchors - np.average(anchors, weights=weights)
+            slopes = (weights * gaps) @ floats(own[["observed", "predicted"]]) / (weights @ gaps**2)
+            found.append(
+                (*key, anchors.min(), anchors.max(), *np.where(key in usable, slopes, np.nan))
+            )
+    return pd.DataFrame(
+        found, columns=[*CELL[:2], "low_anchor", "high_anchor", "observed", "predicted"]
+    )
 
 
 def correlation(first: Floats, second: Floats) -> float:

@@ -1,16 +1,19 @@
-"""Settings of an `anchoring` study: the chain fitted to people's estimates."""
+"""Settings of an `anchoring` study."""
 
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from biaslab.errors import suggest
 from biaslab.settings.base import Finite, Positive, Provenance, Settings, fault_at
 from biaslab.settings.files import TableFile
 from biaslab.settings.priors import Several
-from biaslab.studies.anchoring.answers.settings import SingleAnswers
 from biaslab.studies.anchoring.models import Models
+from biaslab.studies.anchoring.process.settings import SingleAnswers
 
 Scale = Literal["linear", "log"]
+MEASURES = ("anchoring", "adjustment")
+"""What `effects` can be about without a model."""
 MOST_PROPOSALS = 50
 
 
@@ -107,19 +110,39 @@ class AnchoringCovariates(AnchoringData):
     )
 
 
-class AnchoringRivals(Models, AnchoringData):
+class AnchoringCells(AnchoringData):
+    process: bool = Field(
+        default=True, description="False stops after the effect and what changes it: no model."
+    )
+
+
+class AnchoringCosts(AnchoringCells, AnchoringFit):
+    """What the paper's fit of the cost ratio needs."""
+
+
+class AnchoringRivals(Models, AnchoringCells):
     """What the comparison on cell summaries needs."""
 
 
-class AnchoringAnswers(SingleAnswers, AnchoringRivals):
+class AnchoringAnswers(SingleAnswers, AnchoringRivals, AnchoringCovariates):
     """What the fit to single answers needs."""
 
 
-class AnchoringDisplay(Models, AnchoringSetup, Provenance):
-    """What the figures and the summary need to know."""
+class AnchoringDisplay(AnchoringSetup, Provenance):
+    """What the figures need to know."""
 
 
-class AnchoringStudy(AnchoringAnswers, AnchoringCovariates, AnchoringFit, AnchoringDisplay):
-    """The cost of thinking in each condition of an anchoring experiment, against rival models."""
+class AnchoringStudy(AnchoringAnswers, AnchoringCosts, AnchoringDisplay):
+    """Whether there is anchoring, what changes it, and what process makes it."""
 
     kind: Literal["anchoring"] = Field(description="The kind of study.")
+
+    @model_validator(mode="after")
+    def _check_effects(self) -> Self:
+        for name in self.effects.keys() - set(MEASURES):
+            known = [model.parameter for model in self.all_models().values() if model.parameter]
+            if name not in known:
+                raise fault_at(f"effects.{name}", f"unknown. {suggest(name, [*MEASURES, *known])}")
+            if not self.process:
+                raise fault_at(f"effects.{name}", "this needs a model. Remove `process: false`.")
+        return self

@@ -1,15 +1,30 @@
 """The steps of an `anchoring` study."""
 
+from biaslab.studies.anchoring.models import TOGETHER
 from biaslab.studies.anchoring.settings import (
+    MEASURES,
     AnchoringAnswers,
+    AnchoringCells,
+    AnchoringCosts,
     AnchoringCovariates,
-    AnchoringData,
     AnchoringDisplay,
     AnchoringFit,
     AnchoringRivals,
     AnchoringStudy,
 )
-from biaslab.studies.step import Step, summary_step
+from biaslab.studies.step import Step, Wildcards, summary_step
+
+_PARTS = ("about", "scores", "posteriors", "marginals", "people", "beliefs", "effects", "bins")
+FITS = {f"fit_{part}": f"fits/{{model}}/{part}.csv" for part in _PARTS}
+
+
+def _one_fit(study: AnchoringStudy, wildcards: Wildcards) -> AnchoringAnswers:
+    """A user's model has a job of its own, so that editing its file refits no other."""
+    keys = {key: getattr(study, key) for key in AnchoringAnswers.model_fields}
+    keys["models"] = {k: own for k, own in study.models.items() if k == wildcards["model"]}
+    keys["effects"] = {k: formula for k, formula in study.effects.items() if k not in MEASURES}
+    return AnchoringAnswers.model_construct(**keys)
+
 
 STUDY = AnchoringStudy
 STEPS = [
@@ -22,16 +37,9 @@ STEPS = [
         mem_mb=2000,
     ),
     Step(
-        "explain_anchoring",
-        ".effect.analysis:explain_anchoring",
-        AnchoringCovariates,
-        tables=["effects"],
-        mem_mb=2000,
-    ),
-    Step(
         "simulate_chains",
         ".analysis:simulate_chains",
-        AnchoringData,
+        AnchoringCells,
         tables=["traces"],
         mem_mb=2000,
     ),
@@ -44,7 +52,7 @@ STEPS = [
     Step(
         "fit_cost_ratios",
         ".analysis:fit_cost_ratios",
-        AnchoringFit,
+        AnchoringCosts,
         reads=["optimal_iterations"],
         tables=[
             *("costs", "differences", "predictions", "losses", "proposals", "sensitivity"),
@@ -64,29 +72,46 @@ STEPS = [
         minutes=30,
     ),
     Step(
+        "fit_answers",
+        ".process.analysis:fit_answers",
+        _one_fit,
+        files=FITS,
+        parts=lambda study: [{"model": name} for name in (TOGETHER, *study.models)],
+        seeded=True,
+        mem_mb=2000,
+        minutes=60,
+    ),
+    Step(
         "fit_single_answers",
-        ".analysis:fit_single_answers",
-        AnchoringAnswers,
-        reads=["costs", "predictions"],
+        ".process.analysis:fit_single_answers",
+        AnchoringRivals,
+        reads=["costs", "predictions", *FITS],
         tables=[
             *("answer_evidence", "answer_posteriors", "answer_marginals", "answer_people"),
-            "answer_distributions",
+            *("answer_beliefs", "answer_distributions", "diagnostics"),
         ],
-        seeded=True,
-        mem_mb=4000,
-        minutes=60,
+        mem_mb=2000,
+    ),
+    Step(
+        "explain_anchoring",
+        ".effect.analysis:explain_anchoring",
+        AnchoringCovariates,
+        reads=["fit_effects"],
+        tables=["effects", "notes"],
+        mem_mb=2000,
     ),
     Step(
         "anchoring_figures",
         ".figures.draw:anchoring_figures",
         AnchoringDisplay,
         reads=[
+            *("anchoring_effect", "heterogeneity", "effects"),
             *("costs", "predictions", "agreement", "losses", "sensitivity", "comparison"),
-            *("answer_evidence", "answer_distributions"),
+            *("answer_evidence", "answer_posteriors", "answer_distributions"),
         ],
         figures=[
-            *("adjustment", "loss_by_cost", "cost_ratios", "model_comparison"),
-            "answer_distributions",
+            *("anchoring_effect", "effects", "adjustment", "loss_by_cost", "cost_ratios"),
+            *("model_comparison", "answer_distributions"),
         ],
     ),
     Step(
@@ -97,5 +122,5 @@ STEPS = [
         figures=["proposal_tradeoff"],
         when=lambda study: len(study.proposals) > 1,
     ),
-    summary_step("anchoring_summary", AnchoringDisplay, ".summary.page:write"),
+    summary_step("anchoring_summary", AnchoringStudy),
 ]

@@ -1,5 +1,7 @@
 """Whether the design identifies each cost ratio."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,24 @@ WIDE_RATIO = 10
 
 WILD_MISS = 3
 """A fit that misses its cells by this many belief SDs (root mean square) describes nothing."""
+
+SPREAD_DOUBTS, STEP_DOUBTS = (0.8, 1.25), (2.0, 0.5)
+"""An identified cost ratio must survive belief SDs, and steps, so many times as large."""
+
+
+def under_doubt(costs: pd.DataFrame, refits: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """With the range of each identified cost ratio over the refits, which may undo its verdict."""
+    is_fixed = costs["identified"]
+    fits = pd.concat([costs, *(refits if is_fixed.any() else ())]).groupby(level=0)
+    low, high = fits["tie_low"].min().where(is_fixed), fits["tie_high"].max().where(is_fixed)
+    is_undone = high > WIDE_RATIO * low
+    verdict = f"a little doubt about the beliefs or the step moves it over {WIDE_RATIO}-fold"
+    return costs.assign(
+        identified=is_fixed & ~is_undone,
+        verdict=costs["verdict"].mask(is_undone, verdict),
+        doubt_low=low,
+        doubt_high=high,
+    )
 
 
 def verdicts(costs: pd.DataFrame, predictions: pd.DataFrame, proposal_fault: str) -> pd.DataFrame:

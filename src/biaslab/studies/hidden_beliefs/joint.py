@@ -16,7 +16,7 @@ from biaslab.inference.marginals import credible_interval, quantile
 from biaslab.inference.posterior import update
 from biaslab.models.anchoring.built_in import PAPER
 from biaslab.models.anchoring.numerics.design import Design
-from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
+from biaslab.models.anchoring.numerics.responses import lapse_share_below, shares_below
 from biaslab.studies.hidden_beliefs.settings import HiddenFit
 
 GAPS = (0.7, 20.0)

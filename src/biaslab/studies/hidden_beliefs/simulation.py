@@ -11,7 +11,7 @@ from biaslab.arrays import Floats
 from biaslab.models.anchoring.built_in import PAPER
 from biaslab.models.anchoring.numerics.design import Design
 from biaslab.models.anchoring.numerics.outcomes import best_iterations
-from biaslab.studies.anchoring.answers.simulate import simulate_answers
+from biaslab.models.anchoring.numerics.responses import simulate_answers
 from biaslab.studies.hidden_beliefs.joint import JointModel
 from biaslab.studies.hidden_beliefs.settings import MISPLACEMENT, HiddenExperiments, Span
 

@@ -1,8 +1,9 @@
-"""Anchoring experiments drawn from the priors of the fit to single answers, and fitted by it."""
+"""Anchoring experiments drawn from grids of hypotheses, and fitted with the beliefs known."""
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,9 @@ from biaslab.inference.calibration import likelihood_ranks
 from biaslab.inference.grid import Grid
 from biaslab.inference.posterior import draw, normalise, update
 from biaslab.models.anchoring.base import AnchoringModel
-from biaslab.models.anchoring.numerics.design import Design, members
-from biaslab.studies.anchoring.answers.hierarchy import fit_each, populations
-from biaslab.studies.anchoring.answers.likelihood import densities, lapse_density
-from biaslab.studies.anchoring.answers.people import Sample
-from biaslab.studies.anchoring.answers.priors import grid_of
-from biaslab.studies.anchoring.answers.settings import AnswerPriors
-from biaslab.studies.anchoring.answers.simulate import simulate_answers
+from biaslab.models.anchoring.numerics.design import Design
+from biaslab.models.anchoring.numerics.responses import densities, lapse_density, simulate_answers
+from biaslab.studies.anchoring.process.settings import AnswerPriors
 from biaslab.studies.simulated.decisions import (
     NONE,
     best_model,
@@ -29,6 +26,7 @@ from biaslab.studies.simulated.decisions import (
     higher_condition,
 )
 from biaslab.studies.simulated.expectations import check_apart, narrowed
+from biaslab.studies.simulated.grids import grid_of, populations
 from biaslab.studies.simulated.groups import Group
 from biaslab.studies.simulated.simulator import Estimate, Fitted
 
@@ -36,6 +34,14 @@ _BATCH_CELLS = 10_000_000
 _MOST_CELLS = 200_000_000
 _MOST_IN_A_BATCH = 200
 _DENSITY_WORK, _LOG_WORK = 5000, 15
+
+
+class Sample(NamedTuple):
+    """Answers in belief SDs, and who gave each: a number from 0, with none skipped."""
+
+    design: Design
+    answers: Floats
+    people: Ints
 
 
 class ChainSimulator:
@@ -76,7 +82,7 @@ class ChainSimulator:
     def batch_size(self, sizes: Sequence[int] = ()) -> int:
         cells = max(
             max(people * group.items * noises * values, people * spreads * values)
-            + grid.size
+            + grid.size * max(len(sizes), 1)
             + people * len(sizes) * (group.items + len(self.models) * len(self._groups))
             for group in self._groups
             for people in [max(sizes, default=group.people)]
@@ -92,7 +98,7 @@ class ChainSimulator:
 
     def work(self, count: int, sizes: Sequence[int] = ()) -> float:
         return count * math.fsum(
-            (sum(sizes) or group.people)
+            max(sizes, default=group.people)
             * (group.items * noises * (_DENSITY_WORK + lapses * values * _LOG_WORK)
                + grid.size * _LOG_WORK)
             for group in self._groups
@@ -127,22 +133,19 @@ class ChainSimulator:
     def decide(
         self, model: str, count: int, sizes: Sequence[int], rng: np.random.Generator
     ) -> pd.DataFrame:
-        """People are as each condition expects, but the fit, a real one, does not know that."""
+        """People are as each condition expects, but the fit does not know that."""
         shape = (count * len(sizes), len(self.models))
         evidence, medians, truths = np.zeros(shape), {}, {}
         personal = np.zeros((*shape, len(self._groups), max(sizes)))
         for place, group in enumerate(self._groups):
             expected = self._expected[model, group.label]
             truth = draw(np.exp(expected.log_prior), rng, count)
-            samples = _starts(
-                simulate_sample(self._models[model], expected, truth, group, max(sizes), rng), sizes
-            )
+            sample = simulate_sample(self._models[model], expected, truth, group, max(sizes), rng)
             for number, (name, grid) in enumerate(self._grids.items()):
-                marginals = []
-                for row, fit in enumerate(fit_each(self._models[name], grid, samples)):
-                    evidence[row, number] += fit.log_evidence
-                    personal[row, number, place, : len(fit.personal_fit)] = fit.personal_fit
-                    marginals.append(grid.marginal(fit.posterior, "median"))
+                logs, fits = fits_by_size(self._models[name], grid, sample, sizes)
+                posterior, log_evidence = update(grid.log_prior, logs)
+                evidence[:, number] += log_evidence
+                personal[:, number, place], marginals = fits, grid.marginal(posterior, "median")
                 if name == model and "median" in grid.free:
                     medians[group.label] = np.reshape(marginals, (count, len(sizes), -1))
                     truths[group.label] = grid.indices("median")[truth]
@@ -178,32 +181,35 @@ def simulate_sample(
 
 
 def log_likelihoods(model: AnchoringModel, grid: Grid, sample: Sample, people: int) -> Floats:
-    """(experiments, hypotheses), for experiments of so many people.
+    """(experiments, hypotheses), for experiments of so many people."""
+    return np.hstack([logs.sum(axis=1) for logs in _by_person(model, grid, sample, people)])
 
-    This is `hierarchy.fit_model`'s likelihood, but whole: ranks need the unlikely parts too.
-    """
+
+def fits_by_size(
+    model: AnchoringModel, grid: Grid, sample: Sample, sizes: Sequence[int]
+) -> tuple[Floats, Floats]:
+    """For the first so many people of each experiment, a row for each size: the log likelihood of
+    each hypothesis, and each person's under the best one."""
+    table, best, personal = [], np.array(-np.inf), np.zeros(())
+    for logs in _by_person(model, grid, sample, max(sizes)):
+        table.append(logs.cumsum(axis=1)[:, np.array(sizes) - 1])
+        heights, picks = table[-1].max(axis=2, keepdims=True), table[-1].argmax(axis=2)
+        own = np.take_along_axis(logs.swapaxes(1, 2), picks[..., None], axis=1)
+        personal, best = np.where(heights > best, own, personal), np.maximum(heights, best)
+    return np.concatenate(table, axis=2).reshape(-1, grid.size), personal.reshape(-1, max(sizes))
+
+
+def _by_person(model: AnchoringModel, grid: Grid, sample: Sample, people: int) -> Iterator[Floats]:
+    """For each noise and lapse rate in turn: log likelihoods (experiments, people, populations)."""
     values, noises, lapses = (grid.axes[name].values for name in ("median", "noise", "lapse"))
     attentive = densities(model, values, sample.design, sample.answers, noises)
     lapsed, shares = lapse_density(sample.answers)[:, None], populations(grid)
     answers = np.arange(len(sample.answers))
     gave = sparse.csr_array((np.ones(len(answers)), (sample.people, answers)))
-    table = np.empty((gave.shape[0] // people, *grid.shape[:2], len(shares)))
-    for noise, (lapse, rate) in itertools.product(range(len(noises)), enumerate(lapses)):
+    for noise, rate in itertools.product(range(len(noises)), lapses):
         relative, total = normalise(gave @ np.log((1 - rate) * attentive[noise] + rate * lapsed))
         by_person = np.log(np.maximum(relative, 1e-200) @ shares.T) + total[:, None]
-        table[:, noise, lapse] = by_person.reshape(len(table), people, -1).sum(axis=1)
-    return table.reshape(len(table), -1)
-
-
-def _starts(sample: Sample, sizes: Sequence[int]) -> list[Sample]:
-    """The first so many people of each experiment, for each size."""
-    experiment, person = np.divmod(sample.people, max(sizes))
-    return [
-        Sample(sample.design.take(rows), sample.answers[rows], person[rows])
-        for own in members(experiment)
-        for size in sizes
-        for rows in [own[person[own] < size]]
-    ]
+        yield by_person.reshape(-1, people, len(shares))
 
 
 def _differences(

@@ -7,7 +7,8 @@ import pandas as pd
 
 from biaslab.arrays import Floats, Ints
 from biaslab.inference.selection import protected_exceedance, select_models
-from biaslab.studies.anchoring.answers.results import DECISIVE_ODDS as DECISIVE_ODDS
+from biaslab.studies.anchoring.process.evidence import DECISIVE_ODDS as DECISIVE_ODDS
+from biaslab.studies.anchoring.process.evidence import is_beaten
 from biaslab.studies.choices.thresholds import SURE as SURE
 
 NONE = -1
@@ -33,7 +34,7 @@ def best_model(log_evidence: Floats, personal_fits: Floats) -> int:
     gaps = np.delete(log_evidence[best] - log_evidence, best)
     by_person = np.delete(personal_fits[best] - personal_fits, best, axis=0)
     errors = np.sqrt(people * by_person.var(axis=1, ddof=1)) if people > 1 else 0.0
-    return best if ((gaps >= np.log(DECISIVE_ODDS)) & (gaps >= 2 * errors)).all() else NONE
+    return best if is_beaten(gaps, errors).all() else NONE
 
 
 def higher_condition(first: Floats, second: Floats) -> Ints:

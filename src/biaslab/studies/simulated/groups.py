@@ -8,7 +8,6 @@ import pandas as pd
 from biaslab.arrays import Ints
 from biaslab.errors import InputError, suggest
 from biaslab.models.anchoring.numerics.design import Design, members
-from biaslab.studies.anchoring.answers.study import design_of
 from biaslab.studies.anchoring.experiment import Experiment
 from biaslab.studies.simulated.procedure import Condition, Procedure
 from biaslab.studies.simulated.simulator import WHOLE
@@ -57,7 +56,7 @@ def groups_like(experiment: Experiment, procedure: Procedure) -> list[Group]:
         rows = experiment.cells if experiment.is_grouped else experiment.rows.query("cell >= 0")
         rows = rows[rows["condition"] == label]
         forms, people = _rotated(rows) if experiment.is_grouped else _as_answered(rows)
-        questions = design_of(experiment, rows, experiment.beliefs, experiment.model.proposals[0])
+        questions = experiment.design_of(rows, experiment.model.proposals[0])
         groups.append(Group(label, questions, forms, procedure.people or people, expected))
     return groups
 

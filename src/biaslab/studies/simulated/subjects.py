@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from biaslab.settings.base import Finite, Settings, fault_at
 from biaslab.settings.files import TableFile, Texts
-from biaslab.studies.anchoring.answers.settings import SingleAnswers
 from biaslab.studies.anchoring.models import Models
+from biaslab.studies.anchoring.process.settings import SingleAnswers
 from biaslab.studies.anchoring.settings import AnchoringSetup, AnchoringStudy
 from biaslab.studies.choices.settings import ChoicesDesign, ChoicesStudy
 from biaslab.studies.choices.simulated_settings import ChoiceSource, Simulation
@@ -51,13 +51,10 @@ class AnchoringSubject(SingleAnswers, Models, AnchoringSetup):
 
     def free_parameters(self, name: str) -> list[str]:
         priors, own = self.single_answers, self.all_models()[name].parameter
-        # A list that is left out gets many values by default.
-        free = [
-            key
-            for key in (*([own, "spread"] if own else []), "noise", "lapse")
-            if (values := priors.stated(key)) is None or len(set(values)) > 1
-        ]
-        return [key for key in free if key != "spread" or own in free]
+        stated = priors.stated(own)
+        is_free = bool(own) and (stated is None or stated.is_free)
+        lists = ("spread",) * is_free + ("noise", "lapse")
+        return [own] * is_free + [key for key in lists if len(set(getattr(priors, key))) > 1]
 
     @model_validator(mode="after")
     def _check_one_proposal(self) -> Self:

@@ -10,7 +10,7 @@ from biaslab.studies.anchoring.effect.groups import group_effect_table
 from biaslab.studies.anchoring.effect.people import own_slopes
 from biaslab.studies.anchoring.effect.sites import heterogeneity_table
 from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS, effect_table
-from biaslab.studies.anchoring.settings import AnchoringCovariates, AnchoringFit
+from biaslab.studies.anchoring.settings import MEASURES, AnchoringCovariates, AnchoringFit
 from biaslab.studies.anchoring.survey import Survey, load_survey
 from biaslab.studies.job import Job, stacked
 
@@ -34,13 +34,17 @@ def measure_anchoring(job: Job) -> None:
 
 
 def explain_anchoring(job: Job) -> None:
-    """What changes the slope and the adjustment."""
+    """What changes the slope, the adjustment and the models' parameters."""
     study = job.settings(AnchoringCovariates)
     survey = survey_with_covariates(study)
-    formulas = study.effects or _usual_formulas(survey)
+    formulas = study.effects if study.effects.keys() & set(MEASURES) else _usual_formulas(survey)
     fits = {"anchoring": changes.slope_effects, "adjustment": changes.adjustment_effects}
     tables = [fit(survey.rows, formulas[name]) for name, fit in fits.items() if name in formulas]
-    job.write("effects", stacked([pd.DataFrame(columns=changes.COLUMNS), *tables]))
+    job.write(
+        "effects",
+        stacked([pd.DataFrame(columns=changes.COLUMNS), *tables, job.read("fit_effects")]),
+    )
+    job.write("notes", pd.DataFrame({"note": survey.notes}))
 
 
 def survey_with_covariates(study: AnchoringCovariates) -> Survey:

@@ -9,7 +9,7 @@ from biaslab.studies.anchoring.survey import COVARIATE
 LEAST_GAP = 0.25
 """Anchors that span fewer SDs of the answers than this give a slope that is mostly noise."""
 
-SAME_ANCHOR = "everyone saw the same anchor, and there is no control group"
+SAME_ANCHOR = "everyone saw the same anchor"
 CLOSE_ANCHORS = "the anchors barely differ"
 _FEWEST_ROWS = 2
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
 from biaslab.arrays import Floats, Ints
@@ -58,3 +59,8 @@ def clustered(
 
 def codes(labels: "pd.Series[str]") -> Ints:
     return np.asarray(pd.factorize(labels, sort=True)[0], dtype=np.int64)
+
+
+def adder(groups: Ints) -> "sparse.csr_array[np.float64]":
+    """The matrix that sums rows by group."""
+    return sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))

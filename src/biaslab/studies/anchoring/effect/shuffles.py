@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from biaslab.arrays import Floats, Ints
+from biaslab.arrays import Floats
 from biaslab.models.anchoring.numerics.design import members
-from biaslab.studies.anchoring.effect.intervals import codes
+from biaslab.studies.anchoring.effect.intervals import adder, codes
 from biaslab.studies.anchoring.scales import floats, tamed
 
 _VALUES_AT_ONCE = 2_000_000
@@ -23,8 +22,8 @@ def p_values(rows: pd.DataFrame, count: int, rng: np.random.Generator) -> Floats
     table["value"] = table["value"].groupby(item).transform(tamed)
     table -= table.groupby(strata).transform("mean")
     anchors, *answers = floats((table / table.groupby(item).transform("std")).fillna(0)).T
-    by_person, pair = _adder(person), np.unique(item * len(rows) + person, return_inverse=True)
-    by_pair, by_item = _adder(pair[1]), _adder(pair[0] // len(rows))
+    by_person, pair = adder(person), np.unique(item * len(rows) + person, return_inverse=True)
+    by_pair, by_item = adder(pair[1]), adder(pair[0] // len(rows))
 
     def statistic(products: Floats) -> Floats:
         pairs, people = floats(by_pair @ products), floats(by_person @ products)
@@ -43,7 +42,3 @@ def p_values(rows: pd.DataFrame, count: int, rng: np.random.Generator) -> Floats
             shuffled[own] = rng.permuted(shuffled[own], axis=0)
         reached += (statistics(shuffled) >= observed - 1e-9).sum(axis=2)
     return reached / (count + 1)
-
-
-def _adder(groups: Ints) -> "sparse.csr_array[np.float64]":
-    return sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))

@@ -25,6 +25,8 @@ COLUMNS = [
     "tamed",
     "note",
 ]
+ALPHA = 0.05
+"""The summary reports an effect where the p values of both the slope and d are below this."""
 MANY_CONDITIONS = 6
 """From this many on, conditions are a sample, such as of sites, and not compared pair by pair."""
 

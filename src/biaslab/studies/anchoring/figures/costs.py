@@ -10,12 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from biaslab.report import style
+from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS
+from biaslab.studies.anchoring.settings import AnchoringSetup
 
 _LOSS = "Loss (squared belief SDs)"
 Limits = tuple[float, float]
 
 
-def loss_by_cost(losses: pd.DataFrame, costs: pd.DataFrame) -> Figure:
+def loss_by_cost(losses: pd.DataFrame, costs: pd.DataFrame, setup: AnchoringSetup) -> Figure:
     figure, (axes,) = style.panels(size=(5.2, 3.0))
     dearest = _limits(losses[["cost_low"]])[1]
     limits = (min(_limits(costs[["tie_low", "tie_high"]])[0] / 10, dearest / 1000), dearest)
@@ -28,46 +30,67 @@ def loss_by_cost(losses: pd.DataFrame, costs: pd.DataFrame) -> Figure:
         axes.plot(edges, np.repeat(steps["loss"], 2), color=color, linewidth=1.2)
         axes.plot(cost["cost_ratio"], cost["loss"], marker=marker, color=color, zorder=4)
         handles.append(Line2D([], [], color=color, marker=marker))
-    axes.set(xlim=limits, xlabel=_cost_label(costs), ylabel=_LOSS)
+    axes.set(xlim=limits, xlabel=_cost_label(setup), ylabel=_LOSS)
     style.log_axis(axes, "x")
     if 0.003 < 30 * costs["loss"].min() < losses["loss"].max():
         axes.set_ylim(costs["loss"].min() / 1.5, losses["loss"].max() * 1.5)
         style.log_axis(axes, "y")
     else:
         axes.set_ylim(bottom=0)
-    if len(costs) > 1:
+    if 1 < len(costs) < MANY_CONDITIONS:
         style.legend(figure, handles, list(costs["condition"]), "Condition")
     return figure
 
 
-def cost_ratios(costs: pd.DataFrame, sensitivity: pd.DataFrame) -> Figure:
-    figure, (axes,) = style.panels(size=(6.2, 1.3 + 0.75 * len(costs)))
-    refits = sensitivity.iloc[len(costs) :].dropna(subset="loss")
-    has_interval = costs["ci_low"].notna()
-    fitted = costs.assign(
-        tie_low=costs["ci_low"].where(has_interval, costs["tie_low"]),
-        tie_high=costs["ci_high"].where(has_interval, costs["tie_high"]),
+def cost_ratios(
+    posteriors: pd.DataFrame, costs: pd.DataFrame, sensitivity: pd.DataFrame, setup: AnchoringSetup
+) -> Figure:
+    """The fit to single answers, the paper's fit to cells, and for a few conditions its refits."""
+    ends = {"estimate": "cost_ratio", "ci_low": "tie_low", "ci_high": "tie_high"}
+    cells = costs.assign(
+        tie_low=costs["ci_low"].fillna(costs["tie_low"]),
+        tie_high=costs["ci_high"].fillna(costs["tie_high"]),
     )
-    limits = _limits(pd.concat([fitted, refits])[["cost_ratio", "tie_low", "tie_high"]])
-    first = "fit, 95% interval" if has_interval.any() else "fit (no interval)"
-    variants = {first: fitted, **{str(k): v for k, v in refits.groupby("variant", sort=False)}}
-    palette = [(0.0, 0.0, 0.0), *style.colors(3)]
+    fits = {"single answers": posteriors.rename(columns=ends), f"cell {setup.summary}s": cells}
+    fits = {name: table for name, table in fits.items() if len(table)}
+    conditions = list(next(iter(fits.values()))["condition"])
+    refits = sensitivity.iloc[len(costs) :].dropna(subset="loss")
+    others = (
+        dict(list(refits.groupby("variant", sort=False)))
+        if len(conditions) < MANY_CONDITIONS
+        else {}
+    )
+    variants = fits | {f"cells, {name}": table for name, table in others.items()}
+    height = (
+        1.0 + 0.15 * (len(variants) + bool(others)) * len(conditions) + 0.2 * (len(variants) > 3)
+    )
+    figure, (axes,) = style.panels(size=(5.8, max(height, 1.6)))
+    limits = _limits(pd.concat(variants.values())[["cost_ratio", "tie_low", "tie_high"]])
     handles = []
-    for k, table in enumerate(variants.values()):
-        look = Line2D([], [], color=palette[k], marker=style.MARKERS[k])
-        look.set(markersize=4 if k else 6.5, linewidth=0.9 if k else 2)
-        _ranges(axes, table, np.arange(len(costs)) + 0.16 * k + 0.04 * (k > 0), limits, look)
+    for k, (table, color) in enumerate(
+        zip(variants.values(), style.colors(len(variants)), strict=True)
+    ):
+        look = Line2D([], [], color=color, marker=style.MARKERS[k])
+        look.set(markersize=5.5 if k < len(fits) else 3.5, linewidth=2 if k < len(fits) else 0.9)
+        rows = pd.Index(conditions).get_indexer(pd.Index(table["condition"]))
+        _ranges(axes, table, rows + 0.75 * ((k + 0.5) / len(variants) - 0.5), limits, look)
         handles.append(look)
-    axes.hlines(np.arange(1, len(costs)) - 0.24, *limits, style.LIGHT_GREY, linewidth=0.6)
-    axes.set_yticks(range(len(costs)), costs["condition"])
-    axes.set(xlim=limits, ylim=(len(costs) - 0.25, -0.3))
-    axes.set(xlabel=_cost_label(costs), ylabel="Condition")
+    if others:
+        axes.hlines(np.arange(1, len(conditions)) - 0.5, *limits, style.LIGHT_GREY, linewidth=0.6)
+    axes.set_yticks(range(len(conditions)), conditions if len(conditions) > 1 else [""])
+    axes.tick_params(axis="y", length=0)
+    axes.set(xlim=limits, ylim=(len(conditions) - 0.5, -0.5), xlabel=_cost_label(setup))
     style.log_axis(axes, "x")
-    style.legend(figure, handles, list(variants))
+    if len(variants) > 1:
+        style.legend(
+            figure, handles, list(variants), below=True, columns=3 if len(variants) > 4 else 2
+        )
     return figure
 
 
-def proposal_tradeoff(proposals: pd.DataFrame, costs: pd.DataFrame) -> Figure:
+def proposal_tradeoff(
+    proposals: pd.DataFrame, costs: pd.DataFrame, setup: AnchoringSetup
+) -> Figure:
     figure, (left, right) = style.panels(1, 2, size=(3.8, 3.0), share_y=True)
     limits = _limits(proposals[["tie_low", "tie_high"]])
     handles: list[Artist] = []
@@ -81,7 +104,7 @@ def proposal_tradeoff(proposals: pd.DataFrame, costs: pd.DataFrame) -> Figure:
         handles.append(look)
     for axes in (left, right):
         best = axes.axhline(costs["proposal_sd"].iloc[0], color=style.GREY, ls=":", linewidth=1)
-    left.set(xlim=limits, xlabel=_cost_label(costs), ylabel=f"Proposal SD ({_unit(costs)})")
+    left.set(xlim=limits, xlabel=_cost_label(setup), ylabel=f"Proposal SD ({_unit(setup)})")
     right.set(xlabel=_LOSS, xlim=(0, None))
     left.set_ylim(proposals["proposal_sd"].min() / 1.2, proposals["proposal_sd"].max() * 1.2)
     style.log_axis(left, "x")
@@ -112,11 +135,11 @@ def _limits(values: pd.DataFrame) -> Limits:
     return (float(shown.min()) / 2.5, float(shown.max()) * 2.5) if len(shown) else (0.001, 1.0)
 
 
-def _unit(costs: pd.DataFrame) -> str:
-    if costs["units"].iloc[0] == "belief":
+def _unit(setup: AnchoringSetup) -> str:
+    if setup.units == "belief":
         return "belief SDs"
-    return "log units" if costs["scale"].iloc[0] == "log" else "item units"
+    return "log units" if setup.scale == "log" else "item units"
 
 
-def _cost_label(costs: pd.DataFrame) -> str:
-    return f"Cost ratio ({_unit(costs)} of error per iteration)"
+def _cost_label(setup: AnchoringSetup) -> str:
+    return f"Cost of a step of thought ({_unit(setup)} of error)"

@@ -1,34 +1,53 @@
 """The steps that draw an `anchoring` study."""
 
+from biaslab.models.anchoring.built_in import PAPER
+from biaslab.report.labels import notice
 from biaslab.report.style import mark_simulated
-from biaslab.studies.anchoring.figures import answers, costs
-from biaslab.studies.anchoring.figures import fits as anchoring
-from biaslab.studies.anchoring.figures.costs import proposal_tradeoff
+from biaslab.studies.anchoring.figures import answers, costs, effect, fits
 from biaslab.studies.anchoring.settings import AnchoringDisplay
 from biaslab.studies.job import Job
+
+_NO_FIT = "No model was fitted to this."
 
 
 def anchoring_figures(job: Job) -> None:
     """The figures of an `anchoring` study."""
-    study, fitted = job.settings(AnchoringDisplay), job.read("costs")
-    predictions, agreement = job.read("predictions"), job.read("agreement")
+    study, fitted = job.settings(AnchoringDisplay), job.read("costs").dropna(subset="loss")
+    evidence, bins = job.read("answer_evidence"), job.read("answer_distributions")
+    own = (
+        job.read("answer_posteriors").dropna(subset="identified").query(f"model == '{PAPER.name}'")
+    )
     figures = {
-        "adjustment": anchoring.adjustment(predictions, agreement, study.scale),
-        "loss_by_cost": costs.loss_by_cost(job.read("losses"), fitted),
-        "cost_ratios": costs.cost_ratios(fitted, job.read("sensitivity")),
-        "model_comparison": anchoring.model_comparison(job.read("comparison")),
-        "answer_distributions": answers.answer_distributions(
-            job.read("answer_distributions"),
-            list(job.read("answer_evidence")["model"]),
-            study.scale == "log",
-            study.summary,
+        "anchoring_effect": effect.anchoring_effect(job.read("anchoring_effect"), study.scale),
+        "effects": effect.effects(job.read("effects", ["term"])),
+        "model_comparison": fits.model_comparison(
+            evidence if len(evidence) else job.read("comparison")
         ),
     }
+    if len(fitted):
+        figures["adjustment"] = fits.adjustment(
+            job.read("predictions"), job.read("agreement"), study.scale
+        )
+        figures["loss_by_cost"] = costs.loss_by_cost(job.read("losses"), fitted, study)
+    if len(fitted) or len(own):
+        figures["cost_ratios"] = costs.cost_ratios(own, fitted, job.read("sensitivity"), study)
+    if len(bins):
+        ranked, is_log = list(evidence["model"]), study.scale == "log"
+        figures["answer_distributions"] = answers.answer_distributions(
+            bins, ranked, is_log, study.summary
+        )
+    for name in ("adjustment", "loss_by_cost", "cost_ratios", "answer_distributions"):
+        figures[name] = figures.get(name) or notice(_NO_FIT)
     for name, figure in figures.items():
         job.save(name, mark_simulated(figure, study.simulated))
 
 
 def proposal_figure(job: Job) -> None:
     """The figure of how the proposal SD trades off against the cost ratio."""
-    figure = proposal_tradeoff(job.read("proposals"), job.read("costs"))
-    job.save("proposal_tradeoff", mark_simulated(figure, job.settings(AnchoringDisplay).simulated))
+    study, proposals = job.settings(AnchoringDisplay), job.read("proposals")
+    figure = (
+        costs.proposal_tradeoff(proposals, job.read("costs"), study)
+        if len(proposals)
+        else notice(_NO_FIT)
+    )
+    job.save("proposal_tradeoff", mark_simulated(figure, study.simulated))

@@ -6,14 +6,20 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from scipy.special import stdtrit
 
 from biaslab.report import style
+from biaslab.report.labels import notice
+from biaslab.report.prose import number
+from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS
 
 
 def adjustment(predictions: pd.DataFrame, agreement: pd.DataFrame, scale: str) -> Figure:
+    if len(agreement) >= MANY_CONDITIONS:
+        predictions = predictions.assign(condition="all")
+        agreement = pd.DataFrame({"condition": ["all"], "correlation": np.nan})
     figure, (axes,) = style.panels(size=(5.4, 3.7))
     handles: list[Artist] = []
     labels = []
@@ -40,36 +46,30 @@ def adjustment(predictions: pd.DataFrame, agreement: pd.DataFrame, scale: str) -
     return figure
 
 
-def model_comparison(comparison: pd.DataFrame) -> Figure:
-    is_tested = bool(comparison["held_out_loss"].notna().all())
-    figure, both = style.panels(1, 1 + is_tested, size=(3.6 if is_tested else 5, 2.9), share_y=True)
-    rows, color = np.arange(len(comparison)), style.colors(1)[0]
-    fitted = both[0].barh(rows - 0.19 * is_tested, comparison["loss"], 0.38, color=style.LIGHT_GREY)
-    handles, labels = [fitted], ["fitted to all items"]
-    if is_tested:
-        handles.append(both[0].barh(rows + 0.19, comparison["held_out_loss"], 0.38, color=color))
-        labels.append("items left out")
-        both[1].axvline(0, color=style.GREY, linewidth=0.8, linestyle=":")
-        errors = comparison["difference_se"]
-        both[1].errorbar(comparison["difference"], rows, xerr=errors, fmt="o", color=color)
-        both[1].set(xlabel="Held-out loss above the best\n(± one paired SE)")
-        if comparison["held_out_loss"].iloc[-1] > 5 * comparison["held_out_loss"].iloc[-2] > 0:
-            _cut_off_worst(both[0], both[1], comparison)
-    both[0].set_yticks(rows, comparison["model"].str.replace("_", " "))
-    both[0].set(xlabel="Loss (squared belief SDs)", ylabel="Model", ylim=(len(rows) - 0.5, -0.5))
-    style.legend(figure, [group[0] for group in handles], labels, below=True)
+def model_comparison(table: pd.DataFrame) -> Figure:
+    """From `answer_evidence.csv` or `comparison.csv`."""
+    if table.empty or table["difference"].isna().any():
+        return notice("The models could not be compared.")
+    figure, (axes,) = style.panels(size=(5.2, 0.9 + 0.3 * len(table)))
+    errors = stdtrit(table["items"].iloc[0] - 1, 0.975) if "items" in table else 2
+    gaps, margins = (
+        table["difference"].to_numpy(),
+        errors * table["difference_se"].fillna(0).to_numpy(),
+    )
+    rows, color = np.arange(len(table)), style.colors(1)[0]
+    faces = [(1, 1, 1) if is_out else color for is_out in table["ties_with_best"].eq(False)]
+    axes.axvline(0, color=style.GREY, linewidth=0.8, linestyle=":")
+    axes.hlines(rows, gaps - margins, gaps + margins, color, linewidth=1.2)
+    axes.scatter(gaps, rows, s=28, facecolors=faces, edgecolors=[color], zorder=3)
+    reach = (gaps + margins)[:-1].max(initial=0)
+    if gaps[-1] > 4 * reach > 0:
+        # The worst model would squash the others, so its value is written instead.
+        axes.set_xlim(min((gaps - margins)[:-1].min(), 0) - 0.05 * reach, 1.3 * reach)
+        look = {"size": "small", "ha": "right", "va": "center", "backgroundcolor": "white"}
+        axes.text(1.3 * reach, rows[-1], f"{number(gaps[-1])} →", fontdict=look)
+    axes.set_yticks(rows, table["model"].str.replace("_", " "))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    unit = "loss in squared belief SDs" if "loss" in table else "log units"
+    axes.set(xlabel=f"Behind the best model ({unit})", ylim=(len(rows) - 0.5, -0.5))
     return figure
-
-
-def _cut_off_worst(bars: Axes, gaps: Axes, comparison: pd.DataFrame) -> None:
-    """The worst model would squash the others, so its values are written instead."""
-    others, worst, row = comparison.iloc[:-1], comparison.iloc[-1], len(comparison) - 1
-    longest = others[["loss", "held_out_loss"]].to_numpy().max()
-    low, high = (others["difference"] + side * others["difference_se"] for side in (-1, 1))
-    width = max(high.max() - low.min(), longest / 100)
-    bars.set_xlim(0, 1.5 * longest)
-    gaps.set_xlim(low.min() - 0.1 * width, low.min() + 1.5 * width)
-    marks = ((bars, "held_out_loss", row + 0.21, "white"), (gaps, "difference", row, "black"))
-    for axes, name, y, color in marks:
-        edge, label = axes.get_xlim()[1], f"{worst[name]:,.4g} → "
-        axes.text(edge, y, label, color=color, size="small", ha="right", va="center")

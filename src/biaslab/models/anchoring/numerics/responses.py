@@ -15,21 +15,6 @@ LAPSE_SCALE = 3.0
 """Half of all lapses land within this many belief SDs of the belief's mean."""
 
 
-def log_likelihood(
-    model: AnchoringModel,
-    values: Floats,
-    design: Design,
-    answers: Floats,
-    noises: Floats,
-    lapses: Floats,
-) -> Floats:
-    """Log densities, shaped (answers, values, noises, lapses)."""
-    attentive = densities(model, values, design, answers, noises).transpose(1, 2, 0)
-    lapsed = lapse_density(answers)[:, None, None, None]
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log((1 - lapses) * attentive[..., None] + lapses * lapsed))
-
-
 def densities(
     model: AnchoringModel, values: Floats, design: Design, answers: Floats, noises: Floats
 ) -> Floats:
@@ -51,3 +36,21 @@ def lapse_density(answers: Floats) -> Floats:
 
 def lapse_share_below(answers: Floats) -> Floats:
     return 0.5 + np.arctan(answers / LAPSE_SCALE) / np.pi
+
+
+def simulate_answers(
+    model: AnchoringModel,
+    values: Floats | float,
+    design: Design,
+    noise: Floats | float,
+    lapse: Floats | float,
+    rng: np.random.Generator,
+) -> Floats:
+    """An answer to each question, in belief SDs. Parameters are one for all, or one an answer."""
+    count = len(design)
+    own = model.in_belief_sds(np.broadcast_to(values, count), design.error_units)
+    estimates = np.empty(count)
+    for rows, step, _ in design.chains():
+        estimates[rows] = model.draw(own[rows], design.distances[rows], step, rng)
+    attentive = estimates + noise * rng.standard_normal(count)
+    return np.where(rng.random(count) < lapse, LAPSE_SCALE * rng.standard_cauchy(count), attentive)

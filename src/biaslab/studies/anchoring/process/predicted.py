@@ -1,76 +1,95 @@
 """Each item's answers in bins, beside the share that each model predicts for the bin."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats, Ints
-from biaslab.models.anchoring.base import AnchoringModel
 from biaslab.models.anchoring.built_in import PAPER
 from biaslab.models.anchoring.fixed_iterations import FixedIterations
-from biaslab.models.anchoring.numerics.design import Design
-from biaslab.studies.anchoring.answers.hierarchy import Fit
-from biaslab.studies.anchoring.answers.likelihood import lapse_share_below, shares_below
-from biaslab.studies.anchoring.answers.study import Condition, design_of, in_belief_sds
+from biaslab.models.anchoring.numerics.responses import shares_below
 from biaslab.studies.anchoring.experiment import Experiment
+from biaslab.studies.anchoring.process.answers import Answers
+from biaslab.studies.anchoring.process.fit import Fit
 from biaslab.studies.anchoring.scales import floats, to_item, to_model
+from biaslab.studies.anchoring.survey import Survey
 
 BINS = 36
 _MOST_ANCHORS = 4
 _STAND_INS = 480
 
 
-def distribution_table(
-    experiment: Experiment,
-    conditions: list[Condition],
-    iterations: Ints,
-    proposal_sd: float,
-    models: list[str],
+def fitted_bins(fit: Fit, survey: Survey) -> pd.DataFrame:
+    """What a model predicts for a new person, at its best point."""
+
+    def below(at: pd.DataFrame) -> Floats:
+        answers, likelihood = Answers(fit.layout, at), fit.likelihood
+        shares = answers.shares_below(answers.locals_at(fit.explored[0].point), likelihood.kinds)
+        return floats(likelihood.shares @ shares)[answers.distinct]
+
+    rows = fit.rows[fit.rows["cell"] >= 0]
+    rows = rows.assign(cell=pd.factorize(rows["cell"], sort=True)[0])
+    beliefs = rows.groupby("item")[["centre", "spread"]].median()
+    experiment = Experiment(replace(survey, rows=rows), beliefs)
+    return _bins(experiment, rows, below).assign(model=fit.model.name)
+
+
+def chain_bins(experiment: Experiment, iterations: Ints, proposal_sd: float) -> pd.DataFrame:
+    """For a table of groups: the chain after each cell's fitted `iterations`, without noise."""
+
+    def below(at: pd.DataFrame) -> Floats:
+        counts, own = np.unique(floats(at["iterations"]), return_inverse=True)
+        design, points = experiment.design_of(at, proposal_sd), experiment.standard(at["value"], at)
+        shares = shares_below(FixedIterations(), counts, design, points, np.array([1e-9]))
+        return floats(shares[0, np.arange(len(points)), own])
+
+    cells = experiment.cells.assign(iterations=iterations, cell=experiment.cells.index)
+    return _bins(experiment, cells, below).assign(model=PAPER.name)
+
+
+def _bins(
+    experiment: Experiment, rows: pd.DataFrame, below: Callable[[pd.DataFrame], Floats]
 ) -> pd.DataFrame:
-    """As `answer_distributions.csv`. A table of groups has no `conditions` to go by, and gets the
-    chain after each cell's fitted `iterations`."""
-    cells = _grouped(experiment, experiment.cells.assign(iterations=iterations))
-    edges = _edges(experiment, cells)
+    """`below` gives the predicted share of answers under each row's `value`."""
+    cells = _grouped(experiment, experiment.cells)
     groups = _groups(experiment, cells)
-    bounds = floats(edges.loc[groups["item"]])
-    shares = {name: np.full((len(groups), BINS), np.nan) for name in ("observed", *models)}
-    if conditions:
-        shares["observed"] = _observed(experiment, cells, bounds)
-    stand_ins = _stand_ins(cells)
-    for label, anchors in stand_ins.groupby("condition"):
-        fits = next((c.results for c in conditions if c.label == label), {})
-        at = anchors.iloc[np.arange(len(anchors)).repeat(BINS + 1)]
-        points = in_belief_sds(bounds[anchors["group"]].ravel(), at, experiment.beliefs)
-        design = design_of(experiment, at, experiment.beliefs, proposal_sd)
-        below = {
-            model: _below(result.model, result.fit, design, points)
-            for model, result in fits.items()
-        }
-        below = below or {PAPER.name: _below_after(floats(at["iterations"]), design, points)}
-        for model, cumulative in below.items():
-            binned = pd.DataFrame(np.diff(cumulative.reshape(-1, BINS + 1)))
-            mixed = binned.mul(floats(anchors["share"]), axis=0).groupby(floats(anchors["group"]))
-            shares[model][np.unique(anchors["group"])] = mixed.sum()
+    bounds = floats(_edges(experiment, cells).loc[groups["item"]])
+    anchors = _stand_ins(rows.assign(panel=cells["panel"].to_numpy()[rows["cell"]]))
+    at = anchors.iloc[np.arange(len(anchors)).repeat(BINS + 1)]
+    binned = np.diff(below(at.assign(value=bounds[anchors["panel"]].ravel())).reshape(-1, BINS + 1))
+    mixed = (
+        pd.DataFrame(binned * floats(anchors[["share"]])).groupby(floats(anchors["panel"])).sum()
+    )
+    observed = (
+        np.nan * bounds[:, 1:] if experiment.is_grouped else _observed(experiment, cells, bounds)
+    )
     ends = to_item(bounds, experiment.model.scale)
     table = groups.iloc[np.arange(len(groups)).repeat(BINS)].reset_index(drop=True)
-    table = table.assign(bin_low=ends[:, :-1].ravel(), bin_high=ends[:, 1:].ravel())
-    return table.assign(**{name: share.ravel().round(8) + 0.0 for name, share in shares.items()})
+    return table.assign(
+        bin_low=ends[:, :-1].ravel(),
+        bin_high=ends[:, 1:].ravel(),
+        observed=observed.ravel().round(8),
+        share=floats(mixed).ravel().round(8) + 0.0,
+    )
 
 
 def _grouped(experiment: Experiment, cells: pd.DataFrame) -> pd.DataFrame:
-    """A `group` for each cell: its own, or its side of the belief if the anchors are many."""
+    """A `panel` for each cell: its own, or its side of the belief if the anchors are many."""
     distance = floats(experiment.chains["distance"])[cells["chain"]]
     many = cells.groupby(["item", "condition"])["anchor"].transform("size") > _MOST_ANCHORS
     key = np.where(many, distance > 0, distance)
-    return cells.assign(group=cells.groupby(["item", "condition", key]).ngroup())
+    return cells.assign(panel=cells.groupby(["item", "condition", key]).ngroup())
 
 
 def _groups(experiment: Experiment, cells: pd.DataFrame) -> pd.DataFrame:
-    by_group, scale = cells.groupby("group"), experiment.model.scale
+    by_group, scale = cells.groupby("panel"), experiment.model.scale
     groups = by_group[["item", "condition"]].first()
     if experiment.is_grouped:
         size = cells["n"].fillna(1)
-        centres = (size * cells["value"]).groupby(cells["group"]).sum()
-        centres = centres / size.groupby(cells["group"]).sum()
+        centres = (size * cells["value"]).groupby(cells["panel"]).sum()
+        centres = centres / size.groupby(cells["panel"]).sum()
     else:
         values, group = _answers(experiment, cells)
         centres = pd.Series(values).groupby(group).agg(experiment.model.summary)
@@ -85,7 +104,7 @@ def _groups(experiment: Experiment, cells: pd.DataFrame) -> pd.DataFrame:
 
 def _answers(experiment: Experiment, cells: pd.DataFrame) -> tuple[Floats, Ints]:
     rows = experiment.rows[experiment.rows["cell"] >= 0]
-    return floats(rows["value"]), cells["group"].to_numpy()[rows["cell"]]
+    return floats(rows["value"]), cells["panel"].to_numpy()[rows["cell"]]
 
 
 def _edges(experiment: Experiment, cells: pd.DataFrame) -> pd.DataFrame:
@@ -116,10 +135,10 @@ def _observed(experiment: Experiment, cells: pd.DataFrame, bounds: Floats) -> Fl
 
 
 def _stand_ins(cells: pd.DataFrame) -> pd.DataFrame:
-    """The cells whose predictions are mixed, with their `share`: quantiles, if they are many."""
-    most = max(12, _STAND_INS // cells["group"].nunique())
+    """The rows whose predictions are mixed, with their `share`: quantiles, if they are many."""
+    most = max(12, _STAND_INS // cells["panel"].nunique())
     parts = []
-    for _, members in cells.groupby("group"):
+    for _, members in cells.groupby("panel"):
         share = floats(members["n"].fillna(1) / members["n"].fillna(1).sum())
         if len(members) > most:
             picks = np.searchsorted(np.cumsum(share), (np.arange(most) + 0.5) / most)
@@ -127,20 +146,3 @@ def _stand_ins(cells: pd.DataFrame) -> pd.DataFrame:
         else:
             parts.append(members.assign(share=share))
     return pd.concat(parts)
-
-
-def _below(model: AnchoringModel, fit: Fit, design: Design, points: Floats) -> Floats:
-    """The distribution function of a new person's answer, averaged over the posterior."""
-    axes, chances = fit.grid.axes, fit.predictive()
-    likely = chances.sum(axis=(1, 2)) > 1e-3
-    chances = chances[likely] / chances[likely].sum()
-    attentive = np.einsum("slk,l->sk", chances, 1 - axes["lapse"].values)
-    below = shares_below(model, axes["median"].values, design, points, axes["noise"].values[likely])
-    lapsed = (1 - attentive.sum()) * lapse_share_below(points)
-    return np.asarray(np.einsum("snk,sk->n", below, attentive) + lapsed)
-
-
-def _below_after(iterations: Floats, design: Design, points: Floats) -> Floats:
-    counts, own = np.unique(iterations, return_inverse=True)
-    below = shares_below(FixedIterations(), counts, design, points, np.array([1e-9]))
-    return floats(below[0, np.arange(len(points)), own])

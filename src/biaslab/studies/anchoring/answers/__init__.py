@@ -1,1 +1,0 @@
-"""The five models on single answers: likelihood, posterior and evidence."""

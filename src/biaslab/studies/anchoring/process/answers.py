@@ -1,0 +1,145 @@
+"""Single answers as arrays, and their probability under a model at one point of its parameters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from biaslab.arrays import Floats
+from biaslab.inference.priors import Continuous
+from biaslab.models.anchoring.base import AnchoringModel
+from biaslab.models.anchoring.numerics.design import distinct_rows
+from biaslab.models.anchoring.numerics.normals import Normals, density, share_below
+from biaslab.models.anchoring.numerics.responses import lapse_density, lapse_share_below
+from biaslab.studies.anchoring.process.priors import is_free
+from biaslab.studies.anchoring.scales import floats
+
+LOCALS = ("centre", "width", "step", "median", "spread", "noise", "lapse")
+"""What one answer depends on. Each is a linear function of the model's scores."""
+SPREAD_IN_SCORES = 4.0
+"""`spread` is a share of the prior's central 95%, which is about this many scores wide."""
+FINEST_NOISE = 0.02
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A model's parameters, all of them scores, and what each answer makes of them."""
+
+    model: AnchoringModel
+    priors: dict[str, Continuous]
+    doubts: Floats
+    """(beliefs, 2): the prior SDs of each belief's centre and log SD. Zeros hold it fixed."""
+    conditions: int
+    design: Floats
+    """The distinct rows of the regression of the model's parameter."""
+    in_item_units: bool
+
+    @cached_property
+    def maps(self) -> dict[str, "sparse.csr_array[np.float64]"]:
+        """For each of `LOCALS`, its weights on all parameters, by belief, design or condition."""
+        each = np.eye(self.conditions)
+        own = {"step": np.ones((1, 1)), "median": self.design, "spread": each, "noise": each}
+        blocks = {"centre": np.diag(self.doubts[:, 0]), "width": np.diag(self.doubts[:, 1])} | {
+            name: block * is_free(self.priors[name])
+            for name, block in (own | {"lapse": each}).items()
+        }
+        whole = sparse.csr_array(sparse.block_diag([b[:, b.any(axis=0)] for b in blocks.values()]))
+        whole.eliminate_zeros()
+        ends = np.cumsum([0, *map(len, blocks.values())])
+        return {name: whole[ends[k] : ends[k + 1]] for k, name in enumerate(blocks)}
+
+    @property
+    def size(self) -> int:
+        return int(self.maps["step"].shape[1])
+
+
+class Answers:
+    """Rows with `value`, `shown`, `centre`, `spread`, and the numbers `belief`, `group`, `design`.
+
+    A situation is all of that but the value. Repeated situations and answers are computed once.
+    """
+
+    def __init__(self, layout: Layout, rows: pd.DataFrame) -> None:
+        self.layout = layout
+        table = floats(rows[["shown", "centre", "spread", "belief", "group", "design", "value"]]).T
+        table = np.where(np.isnan(table), np.inf, table)
+        first, self.situation = distinct_rows(*table[:-1])
+        shown, self._centre, self._spread = table[:3, first]
+        self._is_control = np.isinf(shown)
+        self._shown = np.where(self._is_control, self._centre, shown)
+        belief, group, design = table[3:6, first].astype(np.int64)
+        picks = (belief, belief, 0 * group, design, group, group, group)
+        self.weights = sparse.csr_array(
+            sparse.vstack([layout.maps[name][at] for name, at in zip(LOCALS, picks, strict=True)])
+        )
+        first, self.distinct = distinct_rows(floats(self.situation), table[-1])
+        self._values, self._at = table[-1, first], self.situation[first]
+
+    def locals_at(self, point: Floats) -> Floats:
+        return floats(self.weights @ point).reshape(len(LOCALS), -1)
+
+    def estimates(self, local: Floats, people: Floats) -> Normals:
+        """(components, people's scores, situations), in belief SDs."""
+        priors, model = self.layout.priors, self.layout.model
+        centre, sd = self._belief(local)
+        unit = sd if self.layout.in_item_units else np.ones_like(sd)
+        spread = SPREAD_IN_SCORES * priors["spread"].value(local[4])
+        values = model.in_belief_sds(
+            priors["median"].value(local[3] + spread * people[:, None]), unit
+        )
+        steps = priors["step"].value(local[2]) / unit
+        shares, means, sds = model.normals(values, (self._shown - centre) / sd, steps)
+        is_control = self._is_control
+        return Normals(shares, np.where(is_control, 0, means), np.where(is_control, 1, sds))
+
+    def attentive(self, local: Floats, estimates: Normals) -> Floats:
+        """(people's scores, distinct answers): the density without lapses, in belief SDs."""
+        sds = np.sqrt(estimates.sds**2 + self._noise(local) ** 2)
+        gaps = self._standard(local) - estimates.means.take(self._at, axis=-1)
+        gaps *= (np.sqrt(0.5) / sds).take(self._at, axis=-1)
+        # The cap keeps products clear of subnormal numbers, which are very slow.
+        np.exp(
+            np.negative(np.minimum(np.square(gaps, out=gaps), 200, out=gaps), out=gaps), out=gaps
+        )
+        heights = (estimates.shares / sds / np.sqrt(2 * np.pi)).take(self._at, axis=-1)
+        return np.asarray(np.einsum("jqn,jqn->qn", heights, gaps))
+
+    def with_lapses(self, local: Floats, attentive: Floats) -> Floats:
+        """The density on the study's scale."""
+        lapse, sd = self.layout.priors["lapse"].value(local[6]), self._belief(local)[1]
+        lapsed = (lapse / sd)[self._at] * lapse_density(self._standard(local))
+        return np.asarray(((1 - lapse) / sd)[self._at] * attentive + lapsed)
+
+    def densities(self, local: Floats, people: Floats) -> Floats:
+        return self.with_lapses(local, self.attentive(local, self.estimates(local, people)))
+
+    def shares_below(self, local: Floats, people: Floats) -> Floats:
+        ends = Normals(*(field[..., self._at] for field in self.estimates(local, people)))
+        answers, lapse = (
+            self._standard(local),
+            self.layout.priors["lapse"].value(local[6])[self._at],
+        )
+        attentive = ends.blurred(share_below, answers, self._noise(local)[self._at])
+        return np.asarray((1 - lapse) * attentive + lapse * lapse_share_below(answers))
+
+    def _belief(self, local: Floats) -> tuple[Floats, Floats]:
+        return self._centre + self._spread * local[0], self._spread * np.exp(local[1])
+
+    def _standard(self, local: Floats) -> Floats:
+        centre, sd = self._belief(local)
+        return np.asarray(np.clip((self._values - centre[self._at]) / sd[self._at], -1e40, 1e40))
+
+    def _noise(self, local: Floats) -> Floats:
+        # If the finest noise shrank with the belief, exact repeats of an anchor would shrink both.
+        noise = self.layout.priors["noise"].value(local[5])
+        finest = np.minimum(noise, FINEST_NOISE)
+        return np.asarray(noise - finest + finest * np.exp(-local[1]))
+
+
+def population(count: int) -> tuple[Floats, Floats]:
+    """Scores that stand for people, and the share of people at each."""
+    scores = np.linspace(-1, 1, count) * np.sqrt(np.log(count) * 3)
+    shares = density(scores, 1.0)
+    return scores, shares / shares.sum()

@@ -1,0 +1,171 @@
+"""The tables of one model's fit to single answers."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from biaslab.arrays import Floats
+from biaslab.inference.information import information_gain
+from biaslab.inference.marginals import BARELY_MOVED_BITS, bin_points, summarise_points
+from biaslab.inference.priors import Continuous
+from biaslab.studies.anchoring.effect import changes
+from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS
+from biaslab.studies.anchoring.process.answers import SPREAD_IN_SCORES, population
+from biaslab.studies.anchoring.process.fit import EFFECT_SD, Fit
+from biaslab.studies.anchoring.process.priors import Listed, is_free
+from biaslab.studies.anchoring.scales import floats, to_item
+from biaslab.studies.anchoring.settings import Scale
+from biaslab.studies.anchoring.verdict import WIDE_RATIO
+
+FLAGS = ("barely_moved", "at_edge", "too_coarse")
+_LEAST = {"spread": 0.0, "noise": 0.02, "lapse": 0.001, "step": 0.0}
+"""A pile on so small a value says only that there is none."""
+_KINDS = 25
+
+
+def posterior_table(fit: Fit) -> pd.DataFrame:
+    """As `answer_posteriors.csv`. The row of a model's own parameter is of the median person."""
+    parts = []
+    for name, label, prior, values in _parameters(fit):
+        limits = fit.model.limits if name == "median" else (_LEAST[name], np.inf)
+        found = summarise_points(
+            prior, values, np.full_like(values, 1 / len(values.T)), 0.95, limits
+        )
+        part = pd.DataFrame(
+            {"condition": fit.conditions, "model": fit.model.name, "parameter": label}
+        )
+        part = part.assign(estimate=found.median, ci_low=found.low, ci_high=found.high)
+        part = part.assign(**{flag: getattr(found, flag) & is_free(prior) for flag in FLAGS})
+        parts.append(_with_people(part, fit) if name == "median" else part)
+    table = pd.concat(parts).sort_values("condition", kind="stable", ignore_index=True)
+    return table.assign(conditional_on=assumptions(fit))
+
+
+def _with_people(part: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+    priors, medians = fit.layout.priors, fit.scores("median")
+    people = medians + _spreads(fit) * fit.rng.standard_normal(medians.shape[1])
+    low, high = priors["median"].value(np.quantile(people, [0.1, 0.9], axis=1))
+    values, steps = priors["median"].value(medians), priors["step"].value(fit.scores("step"))
+    is_wide = (part["ci_low"] > 0) & (part["ci_high"] > WIDE_RATIO * part["ci_low"])
+    is_open = fit.model.is_idle(values, steps).mean(axis=1) > 0.025
+    is_loose = (
+        (is_wide & (priors["median"].scale == "log")) | is_open | part[list(FLAGS)].any(axis=1)
+    )
+    return part.assign(people_low=low, people_high=high, identified=~is_loose & fit.peak.converged)
+
+
+def marginal_table(fit: Fit) -> pd.DataFrame:
+    """As `answer_marginals.csv`: the probability of the values nearest to each that is listed."""
+    parts = []
+    for _, label, prior, values in _parameters(fit):
+        if isinstance(prior, Listed):
+            marks = floats(prior.values)
+            bins = np.searchsorted((marks[1:] + marks[:-1]) / 2, values)
+        else:
+            axis, bins = bin_points(prior, values, 60)
+            marks = axis.values
+        for condition, own in zip(fit.conditions, bins, strict=True):
+            chances = np.bincount(own, minlength=len(marks)) / len(own)
+            keys = {"condition": condition, "model": fit.model.name, "parameter": label}
+            parts.append(pd.DataFrame(keys | {"value": marks, "probability": chances}))
+    return pd.concat(parts, ignore_index=True)
+
+
+def people_table(fit: Fit, scores: Floats) -> pd.DataFrame:
+    """As `answer_people.csv`. `scores` are each answer's share of the model's evidence."""
+    if "participant" not in fit.rows:
+        return pd.DataFrame(columns=["participant", "condition", "model", "log_evidence"])
+    layout, point, (kinds, shares) = fit.layout, fit.explored[0].point, population(_KINDS)
+    medians = floats(layout.maps["median"] @ point)[fit.rows["design"]]
+    rows = fit.rows.assign(log_evidence=scores, median=medians, who=fit.likelihood.people)
+    how = {"log_evidence": "sum", "median": "mean", "who": "first", "group": "first"}
+    table = rows[rows["anchor"].notna()].groupby(["participant", "condition"]).agg(how)
+    if fit.model.parameter:
+        chances, group = (
+            fit.likelihood.personal(point, _KINDS).probabilities[table["who"]],
+            table["group"],
+        )
+        mean, typical, spreads = chances @ kinds, fit.scores("median"), _spreads(fit)
+        shift = typical.mean(axis=1) - table["median"].groupby(group).mean().to_numpy()
+        centre = floats(table["median"]) + shift[group] + spreads.mean(axis=1)[group] * mean
+        variance = typical.var(axis=1)[group] + (spreads**2).mean(axis=1)[group] * (
+            chances @ kinds**2
+        )
+        sd = np.sqrt(np.maximum(variance - (spreads.mean(axis=1)[group] * mean) ** 2, 0))
+        for name, level in (("estimate", 0.5), ("ci_low", 0.025), ("ci_high", 0.975)):
+            table[name] = layout.priors["median"].value(centre + ndtri(level) * sd)
+        table["barely_moved"] = information_gain(shares, chances) < BARELY_MOVED_BITS
+    about = {"model": fit.model.name, "parameter": fit.model.parameter}
+    return table.reset_index().assign(**about, conditional_on=assumptions(fit))
+
+
+def effect_table(fit: Fit) -> pd.DataFrame:
+    """Rows of `effects.csv`. Without a formula, a few conditions are set against each other."""
+    prior, found = fit.layout.priors["median"], []
+    if not is_free(prior):
+        return pd.DataFrame(columns=changes.COLUMNS)
+    own = fit.draws[:, np.unique(fit.layout.maps["median"].indices)].T
+    for term, at in changes.with_positions(fit.terms):
+        factor = _bayes_factor(own[1:][at], 1.0)
+        found += [(k, EFFECT_SD * w @ own[1:][at], factor) for k, w in term.contrasts.items()]
+    if not fit.terms and len(fit.conditions) < MANY_CONDITIONS:
+        for (a, first), (b, second) in combinations(zip(fit.conditions, own, strict=True), 2):
+            factor = _bayes_factor((second - first)[None], np.sqrt(2))
+            found.append((f"condition: {b} - {a}", second - first, factor))
+    rows = [
+        (fit.model.name, fit.model.parameter, label, *ends, prior.scale, factor, np.nan)
+        for label, draws, factor in found
+        for ends in [prior.unit * np.quantile(draws, [0.5, 0.025, 0.975])]
+    ]
+    return pd.DataFrame(rows, columns=changes.COLUMNS)
+
+
+def _bayes_factor(draws: Floats, prior_sd: float) -> float:
+    """Savage and Dickey's ratio: the prior's density at zero over the posterior's."""
+    mean, covariance = draws.mean(axis=1), np.atleast_2d(np.cov(draws))
+    surprise = mean @ np.linalg.solve(covariance, mean) + np.linalg.slogdet(covariance)[1]
+    return float(np.exp(min(surprise / 2 - len(mean) * np.log(prior_sd), 700)))
+
+
+def belief_table(fit: Fit, scale: Scale) -> pd.DataFrame:
+    """As `answer_beliefs.csv`. With stated ranges, this is the belief of the median range."""
+    rows = fit.rows[fit.rows["anchor"].notna()]
+    how = {"centre": "median", "spread": "median", "basis": "first", "belief": "first"}
+    table = rows.groupby(["item", "condition"], as_index=False).agg(how)
+    shift, width = (
+        floats(fit.layout.maps[name] @ fit.explored[0].point)[table["belief"]]
+        for name in ("centre", "width")
+    )
+    return table.drop(columns="belief").assign(
+        model=fit.model.name,
+        centre=to_item(table["centre"] + table["spread"] * shift, scale),
+        spread=table["spread"] * np.exp(width),
+    )
+
+
+def assumptions(fit: Fit) -> str:
+    """What a number takes as known, beyond the model and its priors."""
+    priors = fit.layout.priors
+    taken = {
+        "beliefs": not fit.layout.doubts.all(),
+        "proposal_sd": fit.model.takes_steps and not is_free(priors["step"]),
+        "people alike": fit.model.parameter and priors["spread"].value(np.inf) == 0,
+        "one answer a person": "participant" not in fit.rows,
+    }
+    return "; ".join(name for name, is_taken in taken.items() if is_taken)
+
+
+def _parameters(fit: Fit) -> Iterator[tuple[str, str, Continuous, Floats]]:
+    """Each one's name in the fit and in tables, its prior, and its (conditions, draws)."""
+    own = {"median": fit.model.parameter, "spread": "spread"} if fit.model.parameter else {}
+    step = {"step": "proposal_sd"} if fit.model.takes_steps else {}
+    for name, label in (own | {"noise": "noise", "lapse": "lapse"} | step).items():
+        prior = fit.layout.priors[name]
+        yield name, label, prior, prior.value(fit.scores(name))
+
+
+def _spreads(fit: Fit) -> Floats:
+    return SPREAD_IN_SCORES * fit.layout.priors["spread"].value(fit.scores("spread"))
