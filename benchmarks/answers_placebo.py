@@ -55,10 +55,12 @@ found, start = [], time.process_time()
 for _ in range(int(rest[0]) if rest else 100):
     shuffled = answers.groupby("item").anchor.transform(rng.permutation)
     found.append(conclusions(answers.assign(anchor=shuffled), setup, rng))
-table = pd.DataFrame(found)
-print(
-    f"of {len(table)} shuffles, {table.slope.sum()} have a slope with p < {ALPHA}, "
-    f"{table.effect.sum()} report an effect, and {table.rejected.sum()} "
-    f"reject no_anchoring, which is at most {table.behind.max():.1f} behind; "
-    f"{(time.process_time() - start) / len(table):.1f} CPU s each"
-)
+    if len(found) % 10 == 0:
+        table = pd.DataFrame(found)
+        print(
+            f"of {len(table)} shuffles, {table.slope.sum()} have a slope with p < {ALPHA}, "
+            f"{table.effect.sum()} report an effect, and {table.rejected.sum()} reject "
+            f"no_anchoring, which is at most {table.behind.max():.1f} behind; "
+            f"{(time.process_time() - start) / len(table):.1f} CPU s each",
+            flush=True,
+        )

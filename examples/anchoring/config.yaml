@@ -9,6 +9,6 @@ studies:
     simulated: true       # survey.csv is simulated; remove this line for your own data
     # beliefs: beliefs.csv        # item, mean, and sd or low and high; replaces the control group
     # scale: log                  # for sizes and counts
-    # summary: median             # fit each cell's median instead of its mean
+    # effects: {anchoring: "condition + age"}    # what changes the slope
     # outliers: {max_z: 4}        # leave out answers far from their cell's median
-    # proposal_sd: [0.5, 1, 2]    # fit the size of a step too
+    # process: false              # stop after the effect, and fit no model

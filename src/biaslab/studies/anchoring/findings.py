@@ -13,6 +13,8 @@ LEVEL_LOSS = 0.01
 WILD_SHIFT = 0.25
 """Wild answers matter if pulling them in moves the slope by this share of its tamed size."""
 RELIABLE = 0.7
+MUCH_NOISE = 1.0
+"""A fit that needs more response noise than this, in belief SDs, explains little of an answer."""
 
 
 class Ranking(NamedTuple):

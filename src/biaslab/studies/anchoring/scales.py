@@ -13,7 +13,7 @@ MAD_TO_SD = 1.482602218505602
 """Turns a normal distribution's median absolute deviation into its SD."""
 
 
-def floats(values: ArrayLike) -> Floats:
+def floats(values: object) -> Floats:
     return np.asarray(values, dtype=np.float64)
 
 

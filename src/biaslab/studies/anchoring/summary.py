@@ -101,6 +101,7 @@ def _process(job: Job, study: AnchoringStudy) -> dict[str, object]:
     steps = posteriors[
         (posteriors["model"] == PAPER.name) & (posteriors["parameter"] == "proposal_sd")
     ]
+    noises = posteriors.query(f"model == '{PAPER.name}' and parameter == 'noise'")["estimate"]
     return {
         "models": models,
         "paper": PAPER.name,
@@ -112,6 +113,7 @@ def _process(job: Job, study: AnchoringStudy) -> dict[str, object]:
         "fitted": own[own["model"].isin([PAPER.name, found.best if found else ""])],
         "cost": own[own["model"] == PAPER.name],
         "step": steps.iloc[0] if len(steps) else None,
+        "is_noisy": bool(noises.median() > findings.MUCH_NOISE) if len(noises) else False,
         "unsettled": list(diagnostics["model"][~diagnostics["converged"].astype(bool)]),
         "bases": {basis: DOUBTS[basis] for basis in job.read("answer_beliefs", _TEXTS)["basis"]},
         "priors": {name: (prior, is_free(prior)) for name, prior in named.items()},

@@ -26,7 +26,7 @@ def terms_of(formula: str, rows: pd.DataFrame) -> list[Term]:
     """The formula's terms, with a row for each answer."""
     own = {
         name.removeprefix(COVARIATE): rows[name].convert_dtypes()
-        for name in rows
+        for name in rows.columns
         if name.startswith(COVARIATE)
     }
     labels = {name: rows[name].astype("category") for name in ("condition", "item")}

@@ -60,7 +60,7 @@ def cost_ratios(
         if len(conditions) < MANY_CONDITIONS
         else {}
     )
-    variants = fits | {f"cells, {name}": table for name, table in others.items()}
+    variants = fits | {f"cells, {name!s}": table for name, table in others.items()}
     height = (
         1.0 + 0.15 * (len(variants) + bool(others)) * len(conditions) + 0.2 * (len(variants) > 3)
     )

@@ -113,5 +113,7 @@ def _gathered(job: Job, about: pd.DataFrame, models: list[str]) -> dict[str, pd.
 
 def _side_by_side(bins: pd.DataFrame, models: list[str]) -> pd.DataFrame:
     shares = {name: own["share"].to_numpy() for name, own in bins.groupby("model")}
-    first = bins[bins["model"] == bins["model"].iloc[0]].drop(columns=["model", "share"])
+    first: pd.DataFrame = bins[bins["model"] == bins["model"].iloc[0]].drop(
+        columns=["model", "share"]
+    )
     return first.assign(**{name: shares.get(name, np.nan) for name in models})

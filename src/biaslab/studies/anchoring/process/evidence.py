@@ -12,7 +12,7 @@ DECISIVE_ODDS = 20
 
 
 def is_beaten(gaps: Floats, errors: Floats | float) -> Bools:
-    return (gaps >= np.log(DECISIVE_ODDS)) & (gaps >= 2 * errors)
+    return np.asarray((gaps >= np.log(DECISIVE_ODDS)) & (gaps >= 2 * errors))
 
 
 def evidence_table(scores: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -62,7 +62,8 @@ def _ratios(fit: Fit, pairs: pd.DataFrame, fold: Ints) -> Floats:
     pulls = likelihood.gradients(point, fold).toarray() @ likelihood.surface.covariance(point)
     columns = fit.rows[["value", "shown", "centre", "spread", "belief", "group", "design"]]
     kinds = _kinds(fit, pairs)
-    for number, own in pairs.groupby(fold[pairs["answer"]]):
+    for number in np.unique(fold[pairs["answer"]]).tolist():
+        own = pairs[fold[pairs["answer"]] == number]
         asked, donors = (columns.iloc[own[name]].reset_index(drop=True) for name in own.columns[:2])
         # Where the anchor came with the condition, the condition goes with the anchor.
         is_kept = (asked["group"] == donors["group"]) & asked["shown"].notna() | donors[

@@ -23,7 +23,7 @@ class Likelihood:
         situations = answers.weights.shape[0] // len(LOCALS)
         rows = np.arange(len(LOCALS))[:, None] * situations + answers.situation
         self._weights = answers.weights[rows.ravel()]
-        self._is_free = np.diff(answers.weights.indptr).reshape(len(LOCALS), -1).any(axis=1)
+        self._is_free = [answers.layout.maps[name].nnz > 0 for name in LOCALS]
         self._last: tuple[bytes, Floats] = (b"", np.empty(0))
 
     @property
