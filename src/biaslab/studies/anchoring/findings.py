@@ -12,6 +12,8 @@ LEVEL_LOSS = 0.01
 """Models within these odds, or this share of the best loss, cannot be told apart."""
 WILD_SHIFT = 0.25
 """Wild answers matter if pulling them in moves the slope by this share of its tamed size."""
+SIZEABLE = 0.2
+"""Data that leave room for a slope this large do not show that there is no anchoring."""
 RELIABLE = 0.7
 MUCH_NOISE = 1.0
 """A fit that needs more response noise than this, in belief SDs, explains little of an answer."""

@@ -66,6 +66,7 @@ def _effect(job: Job) -> dict[str, object]:
     return {
         "slope": pooled,
         "direction": findings.direction(pooled),
+        "is_vague": not pooled["high"] < findings.SIZEABLE,
         "is_wild": findings.is_wild(pooled),
         "by_item": items.dropna(subset="estimate"),
         "items_without": int(items["estimate"].isna().sum()),
