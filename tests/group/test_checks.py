@@ -96,3 +96,33 @@ def test_a_coin_fails_where_people_keep_to_sides_that_cancel_out():
     passed = checks_of(task, true, 30, 10, true=true, coin={"rule": "random"})
     assert passed["true"].all()
     assert not passed["coin", "began_alike"]
+
+
+GERSHMAN = {"subject": "participant", "block": "episode", "trial": "step", "choice": "action"}
+XU = {"RA": "sooner_amount", "RB": "later_amount", "DB": "later_delay", "R": "action"}
+NUMBERED = {"arms": ["1", "2"], "horizon": 10, "prior_sd": 10, "reward_sd": 3}
+
+
+@pytest.mark.parametrize(
+    ("file", "names", "task"),
+    [
+        ("gershman_2018", GERSHMAN, {"name": "gaussian_bandit", **NUMBERED}),
+        ("gershman_2018", GERSHMAN, {"name": "trials"}),
+        ("guan_2020_bandit", {}, {"name": "bernoulli_bandit", "arms": ["0", "1"]}),
+        ("oulad_submissions", {}, {"name": "procrastination"}),
+        ("xu_2020", XU | {"Participant": "participant"}, {"name": "intertemporal"}),
+    ],
+)
+def test_a_coin_fails_on_real_choices(shared_data, file, names, task):
+    data = pd.read_csv(shared_data / "choices" / f"{file}.csv").rename(columns=names)
+    data = data[data["participant"].isin(data["participant"].unique()[:12])]
+    if "later_delay" in data:
+        data["action"] = np.where(data["action"], "later", "sooner")
+    study = biaslab.analyse(
+        kind="choices",
+        task=task,
+        choices=data,
+        models={"coin": {"rule": "random"}},
+        simulated_episodes=300,
+    )
+    assert not study.tables["behaviour_checks"]["passed"].all()
