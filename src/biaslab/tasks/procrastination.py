@@ -193,6 +193,5 @@ class ProcrastinationSettings(TaskSettings):
             **({"late_cost": {"normal": [-0.3, 0.3]}} if self.late_days else {}),
         }
         # Here `repeat` would be no habit, but one more reason to wait.
-        return with_habits(
-            LAPSES, constant_chance={"rule": "constant_chance"}, **planners(utility=utility)
-        )
+        rules = {name: {"rule": name} for name in ("constant_chance", "step_chance")}
+        return with_habits(LAPSES, **rules, **planners(utility=utility))
