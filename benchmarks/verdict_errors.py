@@ -22,7 +22,7 @@ CASES = {
     "exponential, few episodes": (WORK | NOISY | EXPONENTIAL, 100, 4),
     "exponential, many episodes": (WORK | NOISY | EXPONENTIAL, 100, 100),
     **{f"beta {beta}": (WORK | SHARP | {"beta": beta}, 30, 20) for beta in (0.37, 0.58, 0.79)},
-    "beta 0.13, who never work": (WORK | SHARP | {"beta": 0.13}, 30, 20),
+    "unbiased, who never work": (SHARP | {"utility": {"reward": 0.5, **COSTS}}, 30, 20),
 }
 
 

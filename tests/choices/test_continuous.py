@@ -173,6 +173,23 @@ def test_slight_leanings_do_not_add_up_to_a_verdict_on_the_group():
     assert verdicts(1.7, priors=priors, group=False)["verdicts"]["verdict"][0] == "cannot_tell"
 
 
+def test_people_who_never_work_for_too_small_a_reward_are_no_biased_group():
+    agent = {"utility": WORK | {"reward": 0.5}, "alpha": 100}
+    priors = {
+        "utility": WORK | {"reward": {"log_normal": [3, 0.7]}},
+        "alpha": 100,
+        "beta": {"uniform": [0, 1]},
+    }
+    choices = people(biaslab.procrastination(5), [agent] * 12, 2)
+    group, *each = (
+        biaslab.analyse(kind="choices", task=DEADLINE, choices=choices, priors=priors, group=False)
+        .tables["verdicts"]
+        .to_dict("records")
+    )
+    assert all(3 < row["bayes_factor"] < 10 for row in each)
+    assert group["verdict"] == "cannot_tell"
+
+
 def test_the_bayes_factor_does_not_count_how_many_grid_points_are_biased():
     models = {f"k{k}": {"discount": k} for k in (0, 1, 2, 3)}
     shared = {"utility": WORK, "alpha": 4}

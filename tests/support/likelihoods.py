@@ -1,4 +1,4 @@
-"""Plain NumPy likelihoods in scores, for the tests and benchmarks of continuous inference."""
+"""Plain NumPy likelihoods in scores, for the tests of continuous inference."""
 
 from pathlib import Path
 
@@ -34,50 +34,6 @@ def xu():
     people = table.drop_duplicates("Participant").reset_index(drop=True)
     columns = (table[name].to_numpy().reshape(len(people), -1) for name in ("RA", "RB", "DB", "R"))
     return Discounting(*columns), people
-
-
-LEARNER = {
-    "alpha": Continuous("log_normal", 4, 0.7),
-    "gain_rate": Continuous("logit_normal", 0.3, 1),
-    "loss_rate": Continuous("logit_normal", 0.3, 1),
-    "repeat": Continuous("normal", 0, 0.7),
-    "forgetting": Continuous("logit_normal", 0.1, 1),
-    "lapse": Continuous("logit_normal", 0.05, 1),
-}
-
-
-class Learner:
-    """Simulated people on two drifting arms, with the first five or all six of `LEARNER`."""
-
-    def __init__(self, scores, trials, rng):
-        shape = len(scores), trials
-        drift = 0.5 + 0.3 * np.sin(np.arange(trials) / 8 + rng.uniform(0, 7, (len(scores), 1)))
-        self.second, self.rewards = np.zeros(shape, bool), np.zeros(shape)
-        for trial, chance in enumerate(self._chances(np.arange(len(scores)), scores[:, None])):
-            self.second[:, trial] = second = rng.random(len(scores)) < chance[:, 0]
-            pays = np.where(second, drift[:, trial], 1 - drift[:, trial])
-            self.rewards[:, trial] = rng.random(len(scores)) < pays
-
-    def _chances(self, people, scores):
-        values = [p.value(s) for p, s in zip(LEARNER.values(), scores.T, strict=False)]
-        alpha, gain, loss, repeat, forgetting, lapse = [*(v.T.copy() for v in values), 0.0][:6]
-        first, second, last = 0.5, 0.5, 0.0
-        for trial in range(self.second.shape[1]):
-            against = alpha * (first - second) - repeat * last
-            yield lapse / 2 + (1 - lapse) / (1 + np.exp(np.minimum(against, 30)))
-            took, reward = self.second[people, trial, None], self.rewards[people, trial, None]
-            chosen, other = np.where(took, second, first), np.where(took, first, second)
-            chosen = chosen + np.where(reward > 0, gain, loss) * (reward - chosen)
-            other = other + forgetting * (0.5 - other)
-            first, second = np.where(took, other, chosen), np.where(took, chosen, other)
-            last = 2.0 * took - 1
-
-    def __call__(self, people, scores):
-        total = np.zeros(scores.shape[:2])
-        for trial, chance in enumerate(self._chances(people, scores)):
-            observed = np.where(self.second[people, trial, None], chance, 1 - chance)
-            total += np.log(observed + 1e-300)
-        return total
 
 
 def ridge(dimensions, width, bend):

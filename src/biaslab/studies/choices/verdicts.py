@@ -69,7 +69,9 @@ def verdict_tables(
             share, low, high, majority = share_of_people(np.where(converged, logs, np.nan), level)
             odds = logit(np.array([majority]))
             # Slight leanings add up to anything if the priors misdescribe these people.
-            leaning = np.sign(odds) * np.nan_to_num(logs) >= np.log(TELLING_FACTOR)
+            # A bias near none can seldom be ruled out by 10, so its absence needs less.
+            least = VERDICT_FACTOR if majority > 0.5 else TELLING_FACTOR
+            leaning = np.sign(odds) * np.nan_to_num(logs) >= np.log(least)
             group = _decided(odds, np.array([converged.any()]), can_win, leaning.mean() > 0.5)
             table = pd.concat(
                 [group.assign(participant="", share=share, low=low, high=high), table]
