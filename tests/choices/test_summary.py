@@ -105,6 +105,13 @@ def test_an_effect_is_claimed_by_its_bayes_factor(study, factor, claim):
     assert claim in said and "for low it is 2 times that for high (95% interval 1.1 to 4)" in said
 
 
+def test_a_few_verdicts_are_not_made_a_finding_about_the_group(study):
+    rows = verdicts("cannot_tell", "weak_data", factor=1, share=0.5)
+    rows.loc[1, ["bayes_factor", "verdict", "reason"]] = [12, "biased", ""]
+    said = answer(study, verdicts=rows)
+    assert "Whether most people have present bias stays open" in said and "in 1 of 6" in said
+
+
 def test_a_winner_needs_both_exceedances(study):
     clear = summary(study, verdicts=NONE, **group(biased=[5] * 30, patient=[0] * 30))
     assert "**The most common model is biased**" in clear and "| over 0.999 |" in clear

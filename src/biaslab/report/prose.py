@@ -3,10 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from urllib.parse import quote
-
-from biaslab import __version__
 
 ANCHORING_PAPER = (
     "Lieder, F., Griffiths, T. L., & Goodman, N. D. (2012). Burn-in, bias, and the rationality "
@@ -16,51 +12,10 @@ AGENTS_BOOK = (
     "Evans, O., Stuhlmüller, A., Salvatier, J., & Filan, D. (2017). Modeling Agents with "
     "Probabilistic Programs. agentmodels.org."
 )
-_SOFTWARE = f"The biaslab maintainers. biaslab, version {__version__} [computer software]."
 # An underscore inside a word means nothing in Markdown, so names like not_busy stay readable.
 _MARKUP = re.compile(r"[\\`*\[\]|#$~!]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARK = re.compile(r"\A(\d+(?=[.)])|(?=[-+]))(.)(?= |\Z)")
 _MOST_DIGITS = 6
-
-
-@dataclass(frozen=True)
-class Section:
-    """One topic of a summary. All strings are Markdown: pass users' text through `text`."""
-
-    title: str
-    paragraphs: Sequence[str]
-    figures: Sequence[str] = ()
-    """Names of figures in the study's folder, shown after the paragraphs."""
-    methods: Sequence[str] = ()
-    """Sentences for the study's one methods paragraph."""
-    citations: Sequence[str] = ()
-
-
-def page(
-    study: str,
-    sections: Sequence[Section],
-    simulated: bool = False,
-    source: str | None = None,
-    notes: Sequence[str] = (),
-) -> str:
-    blocks = [f"# {text(study)}"]
-    if simulated:
-        blocks.append("**The data in this study are simulated.** They say nothing about people.")
-    blocks += [f"**Check the data.** {text(note)}" for note in notes]
-    if source:
-        blocks.append(f"Data: {text(source)}")
-    for section in sections:
-        if section.paragraphs or section.figures:
-            blocks += [f"## {section.title}", *section.paragraphs]
-        blocks += [
-            f"![{name.replace('_', ' ')}](../../figures/{quote(study)}/{name}.png)"
-            for name in section.figures
-        ]
-    methods = [sentence for section in sections for sentence in section.methods]
-    cited = {citation for section in sections for citation in section.citations}
-    blocks += ["## Methods", " ".join([*methods, f"All analyses ran in biaslab {__version__}."])]
-    blocks += ["## References", bullets([*sorted(cited), _SOFTWARE])]
-    return "\n\n".join(block for block in blocks if block) + "\n"
 
 
 def text(label: object) -> str:
@@ -133,10 +88,6 @@ def joined(phrases: Iterable[object], word: str = "and") -> str:
     """The phrases or numbers as "a, b and c"."""
     *first, last = [number(p) if isinstance(p, float) else str(p) for p in phrases] or [""]
     return f"{', '.join(first)} {word} {last}" if first else last
-
-
-def bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

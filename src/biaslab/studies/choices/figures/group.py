@@ -88,7 +88,7 @@ def effects(shown: Shown) -> Figure:
         panel.axvline(1 if scale == "log" else 0, color=GREY, ls=":", lw=1)
         panel.hlines(range(len(own)), low, high, color=color)
         panel.plot(middle, range(len(own)), "o", color=color)
-        if scale == "log" and high.max() > 4 * low.min():
+        if scale == "log" and high.max() > 10 * low.min():
             log_axis(panel, "x")
         common.name_rows(panel, [wrapped(term.replace(" - ", " − "), 30) for term in own["term"]])
         factors = [f"BF {number(factor, 2)}" for factor in own["bayes_factor"]]

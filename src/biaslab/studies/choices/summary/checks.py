@@ -31,12 +31,8 @@ def flags_of(shown: Shown) -> pd.DataFrame:
 
 
 def limiting_grids(shown: Shown) -> pd.DataFrame:
-    """Flagged grids, the best model's first, with the config's `key` and the `prior` to use."""
-    flags = flags_of(shown)
-    rows = flags.loc[flags["at_edge"] + flags["too_coarse"] > 0, ["model", "parameter"]]
-    if "prior" in (advice := shown.last("grid_advice")):
-        rows = advice.drop_duplicates(["model", "parameter"])
-    rows = rows.reindex(columns=["model", "parameter", "prior"], fill_value="")
+    """Flagged grids, the best model's first, with the config's `key`."""
+    rows = shown.last("grid_advice")
     models = [shown.models[name].model for name in rows["model"]]
     keys = [model.key_of(name) for model, name in zip(models, rows["parameter"], strict=True)]
     ranks = [shown.ranked.index(name) for name in rows["model"]]

@@ -53,7 +53,10 @@ class Selection(NamedTuple):
     is_oversure: bool
     """Protected exceedance names a winner that sampling does not confirm."""
     close_pairs: pd.DataFrame
-    """Models that most people's own choices do not separate. `ahead` is blank for a true tie."""
+    """Models that most people's own choices do not separate: the best and a rival, or a true tie.
+
+    `ahead` is blank for a tie.
+    """
 
 
 def selection_of(shown: Shown) -> Selection | None:
@@ -68,6 +71,7 @@ def selection_of(shown: Shown) -> Selection | None:
     total = pairs["log_bayes_factor"]
     ahead = pairs["first"].where(total > 0, pairs["second"]).where(total.abs() >= _TELLING, "")
     close = pairs.assign(ahead=ahead, log_factor=total.abs())
+    close = close[(ahead == "") | close[["first", "second"]].eq(best["model"]).any(axis=1)]
     return Selection(shares, best, protected and sampled, protected and not sampled, close)
 
 

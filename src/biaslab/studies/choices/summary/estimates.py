@@ -7,6 +7,7 @@ import pandas as pd
 
 from biaslab.report.prose import number
 from biaslab.studies.choices.shown import Shown, centres
+from biaslab.studies.choices.summary.verdicts import MOST_NAMED
 
 _ROUNDING = 1e-12
 _MOST_ROWS = 40
@@ -18,10 +19,16 @@ def estimates_of(shown: Shown) -> pd.DataFrame:
     groups = shown.estimates.groupby(["model", "parameter"], sort=False)
     table = groups[["median", "low", "high"]].first()
     if len(shown.people) > 1:
-        for column, share in (("median", 0.5), ("low", 0.25), ("high", 0.75)):
+        for column, share in _cuts(shown).items():
             table[column] = groups["median"].quantile(share, interpolation="nearest")
     table["is_prior"] = groups["barely_moved"].mean() > 0.5
     return _labelled(shown, _without_noise(table, ["median", "low", "high"]).reset_index())
+
+
+def _cuts(shown: Shown) -> dict[str, float]:
+    """Quartiles of a few people mean nothing, so those get their range."""
+    tail = 0.25 if len(shown.people) > MOST_NAMED else 0.0
+    return {"median": 0.5, "low": tail, "high": 1 - tail}
 
 
 def population_of(shown: Shown) -> pd.DataFrame:
@@ -88,7 +95,6 @@ def derived_of(shown: Shown) -> pd.DataFrame:
     if len(shown.people) == 1 or rows.empty:
         return rows
     medians = rows.groupby(["model", "quantity"], sort=False)["median"]
-    cuts = {"median": 0.5, "low": 0.25, "high": 0.75}
     return pd.DataFrame(
-        {k: medians.quantile(at, "nearest") for k, at in cuts.items()}
+        {k: medians.quantile(at, "nearest") for k, at in _cuts(shown).items()}
     ).reset_index()
