@@ -197,6 +197,23 @@ def test_the_summary_stops_where_the_data_stop():
     assert study.tables["costs"].verdict[0].startswith("not fitted")
 
 
+def test_nameless_answers_with_no_controls_are_fitted_and_a_wild_one_is_pointed_out():
+    table = (
+        answers(0.4, model=PULL, people=20).drop(columns="participant").query("item == 'item_2'")
+    )
+    table.iloc[0, -1] = 1e9
+    study = biaslab.analyse(
+        kind="anchoring", estimates=table, resamples=200, single_answers={"proposal_sd": 1}
+    )
+    assert "Wild answers decide the slope" in study.summary
+    assert set(study.tables["answer_posteriors"].conditional_on) == {
+        "one answer a person",
+        "proposal_sd; one answer a person",
+    }
+    assert study.tables["answer_people"].empty
+    assert len(study.tables["answer_evidence"]) == len(BUILT_IN)
+
+
 def test_empty_tables_have_the_columns_of_full_ones():
     tables = biaslab.analyse(extends="many_labs", resamples=200).tables
     for name in ("traces", "optimal_iterations", "costs", "differences", "predictions", "losses",

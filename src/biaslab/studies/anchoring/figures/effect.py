@@ -25,6 +25,12 @@ def anchoring_effect(effect: pd.DataFrame, scale: str) -> Figure:
     conditions = [label for label in slopes["condition"].unique() if label]
     if len(conditions) >= MANY_CONDITIONS:
         slopes = slopes[slopes["item"] == ""]
+        # Conditions share their items, so only their people's error bears on how they differ.
+        margin, is_pooled = 1.96 * slopes["people_se"], slopes["condition"] == ""
+        slopes = slopes.assign(
+            low=slopes["low"].where(is_pooled, slopes["estimate"] - margin),
+            high=slopes["high"].where(is_pooled, slopes["estimate"] + margin),
+        )
         slopes, conditions, pooled = (
             slopes.assign(item=slopes["condition"], condition=""),
             [],

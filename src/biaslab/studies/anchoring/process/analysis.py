@@ -97,8 +97,9 @@ def _gathered(job: Job, about: pd.DataFrame, models: list[str]) -> dict[str, pd.
     scores = job.read("fit_scores").set_index("model").loc[models].reset_index()
     whole = evidence_table(scores, "whole").set_index("model")[["difference", "ties_with_best"]]
     evidence = evidence_table(scores, "gain").merge(about, on="model").assign(belief_draws=0)
-    people = job.read("fit_people", ["conditional_on"]).sort_values(["participant", "condition"])
+    people = job.read("fit_people", ["conditional_on"])
     if len(people):
+        people = people.sort_values(["participant", "condition"])
         logs = people["log_evidence"].to_numpy().reshape(-1, len(models))
         people["model_probability"] = model_probabilities(logs).ravel().round(6)
     return {
