@@ -80,6 +80,15 @@ def test_a_misfit_gives_no_verdict_and_names_the_pattern(study):
     assert "share of tasks done is 70% in the data and 40% in the model (day: 0)" in said
 
 
+def test_a_misfit_names_a_winner_only_if_it_has_no_bias(study):
+    checks = pd.DataFrame([MISS | {"model": name} for name in ("biased", "patient")])
+    tables = {"verdicts": verdicts("cannot_tell", "misfit"), "behaviour_checks": checks}
+    said = answer(study, **tables, **group(biased=[0] * 30, patient=[5] * 30))
+    assert "most common model is patient" in said and "no present bias, but it fails" in said
+    said = answer(study, **tables, **group(biased=[5] * 30, patient=[0] * 30))
+    assert "most common" not in said and "All 2 models fail" in said
+
+
 def test_warnings_come_before_the_answer(study):
     fits = pd.DataFrame({"participant": ["", "p1"], "model": "biased", "converged": False})
     advice = pd.DataFrame([{"model": "biased", "parameter": "beta", "prior": "{uniform: [0, 1]}"}])

@@ -27,7 +27,7 @@ def behaviour(shown: Shown) -> Figure:
         conditions = [POOLED]
     cells = [(condition, measure) for condition in conditions for measure in measures]
     columns = len(measures) if len(measures) <= 4 else 3
-    size = (max(2.9, 7.2 / columns), 2.5 + 0.6 / len(conditions))
+    size = (max(2.9, 7.2 / columns), 2.5 + (0.5 + 0.08 * len(models)) / len(conditions))
     figure, all_axes = panels(math.ceil(len(cells) / columns), columns, size)
     keys: dict[str | None, Artist] = {}
     for axes, (condition, measure) in zip(all_axes, cells, strict=False):
