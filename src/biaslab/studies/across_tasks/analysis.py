@@ -62,9 +62,16 @@ def fit_across_tasks(job: Job) -> None:
             )
     job.write("estimates", estimates := pd.concat(tables))
     job.write("agreement", agreement := pd.DataFrame(_agreement(estimates, centres, study)))
-    with np.errstate(invalid="ignore", over="ignore"):
-        odds = np.exp(fits[SHARED].log_evidence - sum(fits[key].log_evidence for key in parts))
+    apart = np.sum([fits[key].log_evidence for key in parts], axis=0)
     converged = np.all([one.converged for one in fits.values()], axis=0)
+    if len(people) > 1:
+        # Otherwise equal populations alone would pass for each person keeping their value.
+        strangers = [f"{person}/{key}" for person in people for key in parts]
+        alike = _fit(job, study, strangers, "strangers", together.as_strangers, together.dimensions)
+        apart[0] = np.logaddexp(apart[0], alike.log_evidence[0]) - np.log(2)
+        converged[0] &= alike.converged[0]
+    with np.errstate(invalid="ignore", over="ignore"):
+        odds = np.exp(fits[SHARED].log_evidence - apart)
     is_one = converged & (odds >= VERDICT_FACTOR)
     # Values that rise and fall together beat unrelated ones, even at different levels.
     is_shifted = agreement["levels_differ"].any() & (np.arange(len(odds)) == 0)

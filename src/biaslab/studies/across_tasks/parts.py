@@ -47,6 +47,15 @@ class Together:
         each = zip(self._parts, self.columns, strict=True)
         return np.asarray(sum(part(people, scores[..., columns]) for part, columns in each))
 
+    def as_strangers(self, units: Ints, scores: Floats) -> Floats:
+        """As if another person had done each task. Units count through each person's tasks."""
+        people, task = np.divmod(units, len(self._parts))
+        logs = np.empty(scores.shape[:2])
+        for at in np.unique(task):
+            own = task == at
+            logs[own] = self._parts[at](people[own], scores[own][..., self.columns[at]])
+        return logs
+
 
 def load_parts(study: AcrossTasksStudy) -> tuple[list[str], dict[str, Loaded]]:
     trials = {key: real_trials(part.subject) for key, part in study.tasks.items()}
