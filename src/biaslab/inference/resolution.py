@@ -42,7 +42,7 @@ def doubts_about_people(grid: Grid, logs: Floats, ranges: Mapping[str, Range]) -
     floor = np.nan_to_num(logs[person, peak], neginf=0.0) - _FLOOR
 
     def height(shift: Ints | int) -> Floats:
-        return np.maximum(logs[person, peak + shift], floor)
+        return np.asarray(np.maximum(logs[person, peak + shift], floor))
 
     own, bends = {}, {}
     for name, line in lines.items():

@@ -107,7 +107,14 @@ class Model:
     @classmethod
     def _unbiased(cls, settings: "ModelSettings", bias: str, trials: "Trials") -> "ModelSettings":
         """The model that stands for the absence of one of its biases."""
-        return settings.with_values(cls.biases[bias])
+        none, priors = cls.biases[bias], settings.numeric_priors()
+        # What is tied to the bias stays free, or a preference would go with it.
+        untied = {
+            name: priors[settings.leader(name)]
+            for name in priors.keys() & cls.priors.keys() - {*cls._optional}
+            if settings.leader(name) in none
+        }
+        return settings.with_values({**untied, **none})
 
     @classmethod
     def _biased(cls, p: Mapping[str, Floats], trials: "Trials") -> dict[str, Bools]:

@@ -55,7 +55,7 @@ class _Lanes:
             return np.roll(np.asarray(trials.column("state")), -1)
         if name == "reward" and not trials.has(name):
             raise self._unpaid(0)
-        if name.startswith("previous_") or trials.has(name):
+        if name in ("previous_action", "previous_reward") or trials.has(name):
             values = trials.column(name)
             if name not in ("reward", "previous_reward") and np.asarray(values).dtype.kind == "f":
                 for row in self.rows[np.isnan(values[self.rows])]:

@@ -12,6 +12,7 @@ from biaslab.models.settings import ModelSettings
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
 from biaslab.studies.choices.simulated import Cast
 from biaslab.studies.choices.simulated_settings import Episodes
+from biaslab.studies.choices.simulation import in_units_of
 from biaslab.tasks.common.catalog import BY_NAME
 from biaslab.tasks.common.settings import TaskSettings
 
@@ -57,6 +58,7 @@ def task_starter(name: str) -> dict[str, bytes]:
     episodes, parts = Episodes(episodes=max(_STEPS // task.horizon, 1)), []
     for key, written in models.items():
         model = ModelSettings.model_validate({"rule": settings.default_rule, **written})
+        model = in_units_of(task, model)
         people = [f"{key}_{number + 1}" for number in range(_PEOPLE_A_MODEL)]
         parts.append(
             Cast.drawn(key, model, people, rng).play(task, episodes, rng, DEFAULT_SIZE_LIMIT)

@@ -111,7 +111,9 @@ def _explained(error: Exception) -> str:
         return str(error)
     is_about_arrays = any(sign in str(error) for sign in _SIGNS_OF_ARRAYS)
     remedy = _ARRAYS if is_about_arrays else "Correct the code there."
-    return f"{type(error).__name__}: {str(error).rstrip('.')}. {remedy}"
+    # NumPy's own advice, to use `any` or `all`, would mix people's trials up.
+    problem = str(error).partition(" Use a.any()")[0].rstrip(".")
+    return f"{type(error).__name__}: {problem}. {remedy}"
 
 
 def _module(path: Path) -> ModuleType:

@@ -64,6 +64,11 @@ def read_choices(
 
 
 def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
+    if "count" in rows.layout.further:
+        raise InputError(
+            f"{rows.source}: biaslab keeps the name 'count' for how often an episode happened. "
+            "Give the column another, as in `columns: {my_count: count}`, and use that."
+        )
     has_missed = rows.columns["action"].blanks().any()
     rows = _without_idle_people(rows) if has_missed else rows
     participants = rows.labels("participant", default=EVERYONE)

@@ -67,13 +67,16 @@ class TableTask(Problem, Task):
         if self._rewards is None:
             return None
         state, after = (coded[name].among(self.states) for name in ("state", "next_state"))
-        action = coded["action"].codes
+        return self._agreed(self._rewards, state, coded["action"].codes, after)
+
+    def _agreed(self, values: Floats | Ints, state: Ints, action: Ints, after: Ints) -> Floats:
+        """The value of the table's rows that fit each action, or NaN where they differ."""
         least, most = np.full(len(state), np.inf), np.full(len(state), -np.inf)
         for world in range(len(self.worlds)):
             rows, at = self._transitions.rows_of(state, np.full(len(state), world), action)
             fits = (after[at] == NO_LABEL) | (after[at] == self._transitions.next_state[rows])
-            np.minimum.at(least, at[fits], self._rewards[rows[fits]])
-            np.maximum.at(most, at[fits], self._rewards[rows[fits]])
+            np.minimum.at(least, at[fits], values[rows[fits]])
+            np.maximum.at(most, at[fits], values[rows[fits]])
         return np.where(least == most, least, np.nan)
 
     def _actions_by_state(self) -> dict[str, list[str]]:
@@ -123,6 +126,10 @@ class TableTask(Problem, Task):
         episode = rows["episode_index"].to_numpy(np.int64)
         state, slots = walker.walk(episode)
         after = np.where(np.diff(episode, append=-1) == 0, np.roll(state, -1), walker.outcome)
+        last = np.flatnonzero(after == NO_LABEL)
+        reached = self._transitions.next_state
+        certain = self._agreed(reached, state[last], walker.action[last], after[last])
+        after[last] = np.nan_to_num(certain, nan=NO_LABEL)
         columns = {
             "action": Coded(walker.action, self.actions, "action"),
             "state": Coded(state, self.states, "state"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biaslab.arrays import Bools, Floats, Ints
+from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference.grid import Grid
 from biaslab.inference.hierarchy.layout import Layout, lay_out, units_of
@@ -45,8 +45,6 @@ class Hierarchy:
     converged: bool
     probabilities: Floats  # (P, D); zeros for a person whom the model rules out
     cells: Floats  # (P, G)
-    person_effective_draws: Floats
-    person_converged: Bools
     coordinates: Floats  # (P, D, L): the K scores at the person's middle, then their own effects
     loadings: Floats  # (units, L, K): `coordinates[person] @ loadings[unit]` is the unit's scores
 
@@ -109,8 +107,6 @@ def fit_hierarchy(
         converged=converged,
         probabilities=fit.shrunk.probabilities * ~ruled_out[:, None],
         cells=fit.shrunk.cells * ~ruled_out[:, None],
-        person_effective_draws=fit.shrunk.effective_draws * ~ruled_out,
-        person_converged=fit.enough & ~ruled_out,
         coordinates=search.points.coordinates.swapaxes(1, 2),
         loadings=layout.loadings,
     )

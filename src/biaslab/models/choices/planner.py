@@ -77,7 +77,7 @@ class Planner(Model):
         learns = any(belief_graph(plannable(stage.task)).learns for stage in trials.stages)
         learns &= p.keys().isdisjoint(cls._optional)
         return super()._biased(p, trials) | {
-            "reward_myopia": (p["reward_bound"] < last) | (p["planning_cost"] > 0),
+            "reward_myopia": (p["reward_bound"] < last) | (p["planning_cost"] != 0),
             "update_myopia": learns & (p["sophisticated"] == 0) & (p["update_bound"] < last),
         }
 

@@ -69,7 +69,7 @@ class QLearning(Model):
         expected = sum(is_taken * memory[f"value {pair}"] for pair, is_taken in taken.items())
         goes_on = trial["step"] + 1 < trial["horizon"]
         change = p["learning_rate"] * (trial["reward"] + goes_on * p["delta"] * ahead - expected)
-        fading, after = (trial["step"] > 0) * p["trace"] * p["delta"], {}
+        fading, after = (trial["previous_action"] != "") * p["trace"] * p["delta"], {}
         for pair in map(", ".join, self._pairs):
             trace = np.where(taken.get(pair, False), 1.0, fading * memory[f"trace {pair}"])
             after[f"trace {pair}"] = trace

@@ -35,6 +35,7 @@ from biaslab.studies.choices.results import (
 from biaslab.studies.choices.settings import ChoiceExport, ModelFit, Reporting, Simulating
 from biaslab.studies.choices.simulated import casts, choices_table
 from biaslab.studies.choices.simulated_settings import Simulation
+from biaslab.studies.choices.simulation import in_units_of
 from biaslab.studies.choices.trends import trend_table
 from biaslab.studies.job import Job, stacked
 from biaslab.tables.rows import EVERYONE
@@ -48,6 +49,8 @@ def simulate_choices(job: Job) -> None:
     played = tasks.by_condition or {EVERYONE: tasks.usual}
     if fault := simulation.find_task_fault(list(played.values())):
         raise InputError(": ".join(fault))
+    agents = {name: in_units_of(tasks.usual, one) for name, one in simulation.simulate.items()}
+    simulation = simulation.model_copy(update={"simulate": agents})
     job.write("simulated_choices", choices_table(simulation, played, job.rng, settings.size_limit))
     truth = [cast.true_values() for cast in casts(simulation, job.rng)]
     job.write("simulated_agents", pd.concat(truth))

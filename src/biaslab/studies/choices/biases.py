@@ -12,7 +12,7 @@ from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.likelihood import Likelihood
 from biaslab.models.posteriors import Posteriors
 from biaslab.studies.choices.fit import Fit
-from biaslab.studies.choices.sampling import sample_owners, seeds_of
+from biaslab.studies.choices.sampling import sample_owners, seeds_of, settled
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import Limits
 from biaslab.tasks.common.observed import Trials
@@ -42,11 +42,13 @@ def with_biases(
         )
         if not has.any():
             absent = fit.log_evidence
-        elif is_absent.any() and not (hypotheses.continuous or rival.rule != model.rule):
+        elif not has.all() and any(isinstance(value, dict) for value in none.values()):
+            absent = _within(own, ~has)  # the absence is a whole prior, and the user gave one
+        elif is_absent.any() and not hypotheses.continuous and rival == model.with_values(none):
             absent = _within(own, is_absent)
         else:
-            absent, settled = refit(Hypotheses(rival))
-            converged = converged * settled
+            absent, is_settled = refit(Hypotheses(rival))
+            converged = converged * is_settled
         present = _within(own, has) if has.any() else np.full(len(own), np.nan)
         evidence[:, at] = np.column_stack([absent, present, converged])
     return replace(fit, bias_names=np.array(list(biases), dtype=str), bias_evidence=evidence)
@@ -76,5 +78,4 @@ def _refitted(
     seeds = seeds_of([trials.people[person] for person in people], seed)
     likelihood = Likelihood(hypotheses, trials, limits.size_limit)
     draws = sample_owners(hypotheses, likelihood, people, seeds, progress)
-    log_evidence = log_sum_exp(draws.log_prior + draws.log_likelihood)
-    return log_evidence, draws.converged | np.isneginf(log_evidence)
+    return log_sum_exp(draws.log_prior + draws.log_likelihood), settled(draws)

@@ -22,7 +22,9 @@ def posterior_draws(job: Job, model: str) -> tuple[dict[str, Floats], list[str]]
     hypotheses, rng = fitted_models(job, study)[model], job.rng()
     fit = read_fit(job, list(study.models), model, len(study.variations()) - 1)
     own = fit.posteriors(hypotheses)
-    draws = {name: np.full((_DRAWS, len(own)), np.nan) for name in hypotheses.free}
+    draws: dict[str, Floats] = {
+        name: np.full((_DRAWS, len(own)), np.nan) for name in hypotheses.free
+    }
     for person in np.flatnonzero(np.isfinite(own.log_evidence)).tolist():
         points = hypotheses.at(*own.drawn(person, _DRAWS, rng))
         for name, values in draws.items():

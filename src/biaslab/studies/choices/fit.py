@@ -17,7 +17,7 @@ from biaslab.studies.choices.layout import Layout, closes, opens, series_spacing
 from biaslab.studies.choices.memories import mean_memories
 from biaslab.studies.choices.quantities import Quantities
 from biaslab.studies.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans
-from biaslab.studies.choices.sampling import check_size, sample_owners, seeds_of
+from biaslab.studies.choices.sampling import check_size, sample_owners, seeds_of, settled
 from biaslab.studies.choices.scoring import Scorer, totals
 from biaslab.studies.choices.settings import Fitting
 from biaslab.tasks.common.observed import Trials
@@ -124,7 +124,7 @@ def fit_model(
         seeds = seeds_of([trials.people[person] for person in people], seed)
         draws = sample_owners(hypotheses, likelihood, people, seeds, progress)
         sampled = Posteriors(hypotheses, np.empty((len(people), 0)), draws.scores, draws.log_prior)
-        found = np.column_stack([draws.effective_draws, draws.evidence_error, draws.converged])
+        found = np.column_stack([draws.effective_draws, draws.evidence_error, settled(draws)])
         parts = []
         for at, person in enumerate(people):
             own, one = (

@@ -20,6 +20,7 @@ from biaslab.settings.base import Count
 from biaslab.settings.messages import validated
 from biaslab.studies.choices.simulated import Cast
 from biaslab.studies.choices.simulated_settings import Episodes, find_agent_fault, world_fault
+from biaslab.studies.choices.simulation import in_units_of
 from biaslab.tasks.common.base import Task, check_task
 
 
@@ -59,7 +60,7 @@ def simulate(
     if message := world_fault(settings.world, task):
         raise InputError(f"world: {message}")
     rng = np.random.default_rng(settings.seed)
-    cast = Cast.drawn("agent", model, [settings.participant], rng)
+    cast = Cast.drawn("agent", in_units_of(task, model), [settings.participant], rng)
     return cast.play(task, settings, rng, settings.size_limit)
 
 

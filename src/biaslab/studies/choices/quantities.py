@@ -18,6 +18,7 @@ class Quantities:
         self._hypotheses, self._trials = hypotheses, trials
         # A probe holds only actions, so it cannot ask a model that reads more.
         can_probe = trials.tasks.has_length and not hypotheses.model.model.columns
+        can_probe &= bool(trials.tasks.usual._probes())  # a user's task may not be hashable
         self._probes = {
             name: Scorer(hypotheses, probe, limits, slice(-1, None))
             for name, probe in (_probes(trials.tasks.usual) if can_probe else {}).items()

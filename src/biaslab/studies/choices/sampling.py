@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from biaslab.arrays import Floats, Ints
+from biaslab.arrays import Bools, Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference.posterior import log_sum_exp
 from biaslab.inference.sampler import Draws, Progress, sample, usual_draws
@@ -53,3 +53,8 @@ def check_size(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> None:
                 f"and {len(trials.people):,} people come to {need:.2g}, over the limit of "
                 f"{limit:.2g}. Give the lists fewer values, make them continuous, or raise `{key}`."
             )
+
+
+def settled(draws: Draws) -> Bools:
+    """A person whom the model rules out leaves nothing to converge."""
+    return np.asarray(draws.converged | (draws.effective_draws == 0))

@@ -11,9 +11,11 @@ from biaslab.models.hypotheses import Points
 from biaslab.models.settings import ModelSettings
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
 from biaslab.tasks.common.base import Played, Task
-from biaslab.tasks.common.observed import Trials, played_table
-from biaslab.tasks.common.play import Script, play
+from biaslab.tasks.common.observed import Trials, played_table, played_trials
+from biaslab.tasks.common.play import Coin, Script, play
 from biaslab.tasks.common.trial import AFTER_THE_CHOICE
+
+_SOME_TRIALS = 4000
 
 
 def act_out(
@@ -37,6 +39,19 @@ def act_out(
 def simulate_choices(points: Points, task: Task, *arguments: Any, **options: Any) -> pd.DataFrame:
     """What `act_out` plays, as a choices table whose `episode` counts from 0."""
     return played_table(task, act_out(points, task, *arguments, **options))
+
+
+def in_units_of(task: Task, model: ModelSettings) -> ModelSettings:
+    """With the default priors that a fit to this task's choices would have."""
+    if model.plans or (task._replays and not task.columns):
+        return model
+    return model.with_defaults(model.model._priors_for(some_trials(task)))
+
+
+def some_trials(task: Task) -> Trials:
+    """Enough to show what the task asks, and always the same."""
+    player = np.zeros(-(-_SOME_TRIALS // task.horizon), dtype=np.int64)
+    return played_trials(task, play(task, Coin(), player, np.random.default_rng(0)), player)
 
 
 def script_for(models: list[ModelSettings], trials: Trials) -> Script | None:

@@ -4,13 +4,14 @@ from functools import partial
 
 import pandas as pd
 
+from biaslab.studies.choices.simulation import some_trials
 from biaslab.studies.design.choosing import choose_questions
 from biaslab.studies.design.information import information_table, pair_table, simulate_gains
 from biaslab.studies.design.people import people_table
 from biaslab.studies.design.settings import DesignStudy
 from biaslab.studies.job import Job
 from biaslab.studies.simulated.batches import Share
-from biaslab.studies.simulated.loading import load_candidates, models_in_units, some_trials
+from biaslab.studies.simulated.loading import load_candidates, models_in_units
 from biaslab.studies.simulated.subjects import ChoicesSubject
 
 

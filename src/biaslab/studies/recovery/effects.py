@@ -40,11 +40,11 @@ def _conclusion(
     at = list(hypotheses.continuous).index(effect.parameter)
     person = np.arange(people).repeat(2 if effect.within else 1)
     level = np.arange(len(person)) % 2
-    cells, scores = (values[person] for values in hypotheses.drawn(people, rng))
+    cells, scores = hypotheses.drawn(people, rng)
     own = rng.normal(effect.size, effect.sd, people) / hypotheses.continuous[effect.parameter].unit
-    scores = effect.spread * scores
+    scores = effect.spread * scores[person]
     scores[:, at] += (level - 0.5) * own[person]
-    played = simulator.play(model, (cells, scores), rng)
+    played = simulator.play(model, (cells[person], scores), rng)
     terms = coded_terms("level", pd.DataFrame({"level": level}), person)
     fit = fit_hierarchy(
         simulator.likelihood(model, played),

@@ -5,13 +5,14 @@ from itertools import repeat
 import numpy as np
 import pandas as pd
 
+from biaslab.arrays import Bools
 from biaslab.errors import InputError
 from biaslab.models.settings import ModelSettings
 from biaslab.settings.files import TableFile
 from biaslab.studies.anchoring.experiment import load_experiment
 from biaslab.studies.choices.files import load_choices, load_tasks
 from biaslab.studies.choices.settings import ChoiceExport
-from biaslab.studies.choices.simulation import script_for
+from biaslab.studies.choices.simulation import in_units_of, script_for
 from biaslab.studies.design.settings import CHOSEN, DesignStudy
 from biaslab.studies.recovery.settings import RecoverySimulation
 from biaslab.studies.simulated.agents import AgentSimulator, Block
@@ -20,18 +21,17 @@ from biaslab.studies.simulated.groups import Group, groups_like, stated_groups
 from biaslab.studies.simulated.procedure import Procedure, TaskChange
 from biaslab.studies.simulated.simulator import Simulator
 from biaslab.studies.simulated.subjects import AnchoringSubject, ChoicesSubject
-from biaslab.tasks.common.base import Task
 from biaslab.tasks.common.catalog import AnyTask
-from biaslab.tasks.common.observed import Trials, follow, played_trials
-from biaslab.tasks.common.play import Coin, Script, play
-
-_SOME_TRIALS = 4000
+from biaslab.tasks.common.observed import Trials, follow
+from biaslab.tasks.common.play import Script
 
 
 def load_simulator(settings: RecoverySimulation) -> Simulator:
     study, models = settings.study, settings.model_names()
     if isinstance(study, ChoicesSubject):
-        return _agents(study, settings, models_in_units(study, settings, models), settings.majority)
+        whole = models_in_units(study, settings, models)
+        is_within = bool(settings.effect and settings.effect.within)
+        return _agents(study, settings, whole, settings.majority, one_condition=is_within)
     return ChainSimulator(
         [study.all_models()[one] for one in models], study.single_answers, _groups(study, settings)
     )
@@ -66,25 +66,17 @@ def models_in_units(
 ) -> dict[str, ModelSettings]:
     """With the default priors of the study's data, or else of its task. Candidates share them."""
     whole = {name: study.whole_models()[name] for name in names}
-    if not (task := (procedure.task or study.task).build())._replays:
+    if procedure.task or not isinstance(study.choices, TableFile):
+        task = (procedure.task or study.task).build()
+        return {name: in_units_of(task, model) for name, model in whole.items()}
+    if all(model.plans for model in whole.values()):
         return whole
-    if isinstance(study.choices, TableFile) and not procedure.task:
-        trials = real_trials(study)
-    elif task.columns:
-        trials = some_trials(task)
-    else:
-        return whole
+    trials = real_trials(study)
     return {name: m.with_defaults(m.model._priors_for(trials)) for name, m in whole.items()}
 
 
-def some_trials(task: Task) -> Trials:
-    """Enough to show what the task asks, and always the same."""
-    player = np.zeros(-(-_SOME_TRIALS // task.horizon), dtype=np.int64)
-    return played_trials(task, play(task, Coin(), player, np.random.default_rng(0)), player)
-
-
 def real_trials(study: ChoicesSubject) -> Trials:
-    return follow(_choices(study), load_tasks(study, {}), study.actions)
+    return follow(_choices(study), load_tasks(study, study.variations()[0]), study.actions)
 
 
 def _choices(study: ChoicesSubject) -> pd.DataFrame:
@@ -98,18 +90,15 @@ def _agents(
     procedure: Procedure,
     whole: dict[str, ModelSettings],
     majority: float = 1.0,
+    one_condition: bool = False,
 ) -> AgentSimulator:
+    """With `one_condition`, the data give what a participant played in their first."""
     tasks = procedure.stated_tasks(study)
     if tasks is None:
-        choices = _choices(study)
         if study.task.build()._replays:
-            return _replaying(
-                whole,
-                follow(choices, load_tasks(study, {}), study.actions),
-                study,
-                procedure,
-                majority,
-            )
+            return _replaying(whole, study, procedure, majority, one_condition)
+        choices = _choices(study)
+        choices = choices[_in_first_condition(choices)] if one_condition else choices
         tasks = _tasks_in_data(study, procedure, choices)
     episodes = procedure.episodes or study.usual_episodes
     blocks = [
@@ -121,14 +110,17 @@ def _agents(
 
 def _replaying(
     models: dict[str, ModelSettings],
-    trials: Trials,
     study: ChoicesSubject,
     procedure: Procedure,
     majority: float,
+    one_condition: bool,
 ) -> AgentSimulator:
     """Everyone sees the trials of the participant with the median number of them."""
-    person = np.argsort(np.bincount(trials.person), kind="stable")[(len(trials.people) - 1) // 2]
-    own = np.flatnonzero(trials.person[trials.opens] == person)
+    trials = real_trials(study)
+    kept = _in_first_condition(trials.table) | (not one_condition)
+    counts = np.bincount(trials.person[kept])
+    person = np.argsort(counts, kind="stable")[(len(counts) - 1) // 2]
+    own = np.flatnonzero(((trials.person == person) & kept)[trials.opens])
     script = script_for(list(models.values()), trials)
     assert script
     script = script.take(np.resize(own, procedure.episodes or len(own)))
@@ -136,6 +128,11 @@ def _replaying(
         f"{study.task.title}, as in the data", trials.tasks.usual, len(script.starts), script=script
     )
     return AgentSimulator(models, [block], study, majority)
+
+
+def _in_first_condition(choices: pd.DataFrame) -> Bools:
+    first = choices.groupby("participant")["condition"].transform("first")
+    return (choices["condition"] == first).to_numpy()
 
 
 def _groups(study: AnchoringSubject, procedure: Procedure) -> list[Group]:

@@ -139,7 +139,7 @@ def follow(
     by_condition = {name: task._for_data(table) for name, task in tasks.by_condition.items()}
     tasks = replace(tasks, usual=tasks.usual._for_data(table), by_condition=by_condition)
     if missed := int((is_missed := table["action"] == "").sum()):
-        table = table[~is_missed].reset_index(drop=True)
+        table = _with_next_states(table)[~is_missed].reset_index(drop=True)
     stages = list(_stages(table, tasks))
     menu, coded = _followed(table, stages, _label_hint(actions))
     if "reward" not in table:
@@ -212,6 +212,16 @@ def _check_conditions(choices: pd.DataFrame, tasks: Tasks) -> None:
             raise InputError(
                 f"{key}: the actions differ from the task's. Keep {listed(tasks.usual.actions)}."
             )
+
+
+def _with_next_states(table: pd.DataFrame) -> pd.DataFrame:
+    """A missed trial's state still says where the action before it led."""
+    if "state" not in table:
+        return table
+    later = table.groupby("episode_index")[["action", "state"]].shift(-1)
+    shown = later["state"].where(later["action"] == "", "")
+    stated = table.get("next_state", shown)
+    return table.assign(next_state=stated.where(stated != "", shown))
 
 
 def _label_hint(actions: Mapping[str, Sequence[str]] | None) -> str:

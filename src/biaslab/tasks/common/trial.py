@@ -1,6 +1,7 @@
 """The `trial` that models and tasks read: many trials at once, behind the look of one."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class Coded:
     def __eq__(self, other: object) -> Bools:  # type: ignore[override]
         if isinstance(other, str | int):
             return np.equal(self.codes, self._code(str(other)))
-        return np.asarray(np.asarray(self) == np.asarray(other))
+        return _equal(self, other)
 
     def __ne__(self, other: object) -> Bools:  # type: ignore[override]
         return ~(self == other)
@@ -54,6 +55,36 @@ class Coded:
         if label and label not in self.names:
             raise CodeFault(f"the task has no {self.kind} {label!r}. {suggest(label, self.names)}")
         return self.names.index(label) if label else NO_LABEL
+
+
+class _Plain(np.ndarray):
+    """Any other column. A file does not say whether its 1 is a number or a label."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array
+
+    def __eq__(self, other: object) -> Bools:  # type: ignore[override]
+        return _equal(self, other)
+
+    def __ne__(self, other: object) -> Bools:  # type: ignore[override]
+        return ~_equal(self, other)
+
+
+def _equal(*sides: object) -> Bools:
+    """A number equals the label that spells it."""
+    one, other = map(np.asarray, sides)
+    if (one.dtype.kind in "UO") != (other.dtype.kind in "UO"):
+        one, other = (_spelt(side) if side.dtype.kind in "UO" else side for side in (one, other))
+    return np.asarray(one == other)
+
+
+def _spelt(labels: NDArray[Any]) -> NDArray[Any]:
+    distinct, position = np.unique(labels.astype(str), return_inverse=True)
+    numbers = np.full(len(distinct), np.nan)
+    for at, label in enumerate(distinct):
+        with suppress(ValueError):
+            numbers[at] = float(label)
+    return numbers[position].reshape(labels.shape)
 
 
 Column = NDArray[Any] | Coded
@@ -70,7 +101,8 @@ class Trial(Mapping[str, Any]):
         if name not in self._read:
             if name not in self._names:
                 raise CodeFault(self._lack_of(name))
-            self._read[name] = self._fetch(name)
+            value = self._fetch(name)
+            self._read[name] = value.view(_Plain) if isinstance(value, np.ndarray) else value
         return self._read[name]
 
     def __contains__(self, name: object) -> bool:

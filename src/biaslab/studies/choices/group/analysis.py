@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from zlib import crc32
 
+import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
@@ -35,8 +36,8 @@ def group_level(job: Job) -> None:
     for name, tables in parts.items():
         if job.has(f"sampled_{name}"):
             tables.append(job.read(f"sampled_{name}", ["first", "second", "term", "scale"]))
-        columns = [*_MAY_BE_EMPTY[name], *settings.vary] if name in _MAY_BE_EMPTY else None
-        job.write(name, stacked(tables).reindex(columns=columns))
+        order = [*_MAY_BE_EMPTY[name], *settings.vary] if name in _MAY_BE_EMPTY else None
+        job.write(name, stacked(tables).reindex(columns=order))
 
 
 def _tables(
@@ -58,7 +59,7 @@ def _tables(
         # Seeded by its name, a model's simulation does not change with the other models.
         rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes
         posteriors = fit.posteriors(hypotheses)
-        if hypotheses.continuous and len(posteriors) > 1:
+        if hypotheses.continuous and np.isfinite(fit.log_evidence).sum() > 1:
             keys = {"model": name, "condition": POOLED, **settings.variations()[variation]}
             posteriors = within_group(posteriors, _rows(job, "sampled_shrunk", keys), level)
         try:

@@ -88,4 +88,5 @@ def _by_row(effects: Mapping[str, str], people: TableFile | None, trials: Trials
             )
             hint = suggest(name, others) if others else "Add it there, or in a table `people`."
             raise InputError(f"{key}: {name!r} is no column of {files}. {hint}")
-    return table
+    # Conditions are labels, also where they are numbered.
+    return table.astype({"condition": "category"}) if "condition" in table else table

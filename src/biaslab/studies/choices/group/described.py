@@ -186,7 +186,8 @@ class Described:
     @cached_property
     def _listed(self) -> dict[str, tuple[Floats, float, float]]:
         """For the lists' quantities: the means in each draw and under the prior, and the range."""
-        hypotheses, cases = self._hypotheses, {}
+        hypotheses = self._hypotheses
+        cases: dict[str, tuple[Floats, Bools]] = {}
         everywhere = np.ones(hypotheses.size, dtype=bool)
         for name in (name for name in hypotheses.free if not hypotheses.parameters[name].prior):
             column = hypotheses.column(name)

@@ -62,7 +62,7 @@ class _Populations:
     def tables(self, fit: Fit) -> Tables:
         settings, trials = self._settings, self._trials
         units = units_of(settings.effects, settings.people, trials)
-        if len(trials.people) > 1:
+        if np.isfinite(fit.log_evidence).sum() > 1:
             own = fit.posteriors(self._hypotheses)
             terms = [units.terms.get(name, []) for name in self._hypotheses.continuous]
             found = self._fitted(
@@ -115,7 +115,7 @@ class _Populations:
                 "evidence",
                 pd.DataFrame({"condition": condition, "log_evidence": own.log_evidence}),
             )
-            if len(units) > 1:
+            if np.isfinite(own.log_evidence).sum() > 1:
                 none: list[list[Term]] = [[] for _ in hypotheses.continuous]
                 found = self._fitted(likelihood, units, np.arange(len(units)), none, draws)
                 each[condition] = self._described(found, people, own)

@@ -1,0 +1,157 @@
+"""Ways of writing a study that must not change its result."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import biaslab
+from biaslab.models.settings import ModelSettings
+from biaslab.settings.messages import validated
+from biaslab.studies.recovery.settings import RecoveryStudy
+from biaslab.studies.simulated.loading import load_simulator
+
+TRIALS = {"name": "trials"}
+PAID = pd.DataFrame({"action": list("lrlr"), "reward": [0, 1, 1, 0]})
+TABLE = ["world", "state", "action", "next_state", "probability", "reward"]
+
+
+def analyse(**settings):
+    return biaslab.analyse(kind="choices", **{"group": False, **settings}).tables
+
+
+def reader(column):
+    class Reader(biaslab.Model):
+        """Follows a cue."""
+
+        columns = [column]
+        priors = {"weight": [0, 3]}
+
+        def preferences(self, p, trial, memory):
+            return {one: p["weight"] * (trial[column] == one) for one in self.actions}
+
+    return {"reader": {"rule": Reader}}
+
+
+@pytest.mark.parametrize("labels", ["lr", "12"])
+def test_labels_that_are_numbers_match_the_actions(labels):
+    cues = list(labels) * 10
+    choices = pd.DataFrame({"action": cues, "cue": cues})
+    found = analyse(task=TRIALS, choices=choices, models=reader("cue"))["comparison"]
+    expected = np.log((0.5**20 + (1 + np.exp(-3)) ** -20) / 2)
+    assert found["log_evidence"].item() == pytest.approx(expected)
+
+
+def test_a_column_named_count_weights_nothing():
+    with pytest.raises(biaslab.InputError, match="my_count: count"):
+        analyse(task=TRIALS, choices=PAID.assign(count=3), models=reader("count"))
+
+
+def test_any_missing_column_is_named():
+    with pytest.raises(biaslab.InputError, match="previous_cue"):
+        analyse(task=TRIALS, choices=PAID, models=reader("previous_cue"))
+
+
+def test_shared_priors_keep_the_standard_models_of_trials():
+    assert len(analyse(task=TRIALS, choices=PAID, priors={"lapse": 0.01})["comparison"]) > 1
+
+
+def test_a_task_may_be_a_dataclass():
+    @dataclasses.dataclass
+    class Plain(biaslab.Task):
+        """Two buttons."""
+
+        pay: float = 1.0
+        actions, horizon = ("l", "r"), 4
+
+    found = analyse(task={"name": Plain}, choices=PAID, models={"coin": {"rule": "random"}})
+    assert found["comparison"]["log_evidence"].item() == pytest.approx(4 * np.log(0.5))
+
+
+def test_a_continuous_planning_cost_is_a_bias():
+    episode = np.repeat(range(10), 3)
+    choices = pd.DataFrame({"action": "arm0", "reward": [1, 0, 1] * 10, "episode": episode})
+    verdicts = analyse(
+        task={"name": "bernoulli_bandit", "horizon": 3, "prior": [[55, 45], [1, 1]]},
+        choices=choices,
+        models={
+            "cost": {"alpha": 100, "planning_cost": {"uniform": [0.4, 0.6]}},
+            "bound": {"alpha": 1, "reward_bound": [0, np.inf]},
+        },
+    )["verdicts"]
+    assert set(verdicts.query("bias == 'reward_myopia'")["verdict"]) == {"biased"}
+
+
+def test_what_is_tied_to_a_bias_stays_free_without_it():
+    tied = {"beta": [0.5, 1], "delta": {"same_as": "beta"}}
+    model = validated(ModelSettings, tied)
+    rival = model.model._unbiased(model, "present_bias", None).numeric_priors()
+    assert (rival["beta"].values, rival["delta"].values) == ((1,), (0.5, 1))
+
+
+def test_people_who_are_ruled_out_have_converged_and_make_no_population():
+    stubborn = pd.DataFrame({"action": list("llllr"), "reward": [0, 0, 1, 0, 1]})
+    tables = analyse(
+        task=TRIALS,
+        group=True,
+        choices=pd.concat(stubborn.assign(participant=name) for name in "ab"),
+        models={
+            "habit": {"rule": "win_stay_lose_shift", "win_stay": {"uniform": [0, 1]}},
+            "coin": {"rule": "random"},
+        },
+    )
+    assert tables["diagnostics"]["converged"].all()
+    assert tables["population"].empty
+
+
+def last_values(rows, actions, **priors):
+    values = analyse(
+        task={"table": pd.DataFrame(rows, columns=TABLE), "start": "s", "horizon": 2},
+        choices=pd.DataFrame({"episode": [1, 1, 2, 2, 3, 3], "action": actions}),
+        models={"q": {"rule": "q_learning", "alpha": 1, "learning_rate": 0.5, **priors}},
+    )["trial_values"]
+    return values.drop_duplicates("quantity", keep="last").set_index("quantity")["value"]
+
+
+def test_a_missed_first_step_starts_a_new_trace():
+    rows = [("w", "s", "a", "s", 1, 1), ("w", "s", "b", "s", 1, 0)]
+    values = last_values(rows, ["b", "b", "", "a", "a", "a"], trace=1, initial_value=0)
+    assert values["value s, b"] == 0
+
+
+def test_a_missed_last_step_keeps_the_value_ahead():
+    rows = [("w", "s", "a", "t", 1, 0), ("w", "s", "b", "t", 1, 0)]
+    rows += [("w", "t", "a", "end", 1, 1), ("w", "t", "b", "end", 1, 0)]
+    values = last_values(rows, ["a", "a", "a", "", "b", "a"], trace=0, initial_value=0)
+    assert values["value s, a"] == 0.25
+
+
+def simulator(study, **more):
+    settings = {"kind": "recovery", "study": {"kind": "choices", **study}, **more}
+    return load_simulator(validated(RecoveryStudy, settings))
+
+
+def test_simulated_people_get_the_priors_of_a_real_fit():
+    task = {"name": "gaussian_bandit", "horizon": 20, "prior_mean": 50, "prior_sd": 20}
+    task["reward_sd"] = 5
+    agent = {"rule": "delta_rule"}
+    recovered = simulator({"task": task, "models": {"learner": agent}}).hypotheses["learner"]
+    assert recovered.column("initial_value").item() == 50
+    people = {"simulate": {"a": {**agent, "alpha": 0.1, "learning_rate": 0.3}}}
+    truth = analyse(task=task, choices=people, models={"learner": agent})
+    assert truth["simulated_agents"].query("parameter == 'initial_value'")["value"].item() == 50
+
+
+def test_a_within_effect_shares_out_the_real_trials(tmp_path):
+    rows = pd.concat(PAID.assign(condition=name) for name in "ab").assign(action="arm0")
+    rows.to_csv(tmp_path / "pulls.csv", index=False)
+    study = {
+        "task": {"name": "bernoulli_bandit", "horizon": 4},
+        "choices": str(tmp_path / "pulls.csv"),
+        "models": {"learner": {"rule": "delta_rule"}},
+    }
+    for within, episodes in ((False, 2), (True, 1)):
+        effect = {"parameter": "alpha", "size": 0.5, "within": within}
+        found = simulator(study, sample_sizes=[4], effect=effect)
+        assert found.layout()["trials"].sum() == episodes
