@@ -108,3 +108,14 @@ def test_two_tasks_tell_shared_from_unrelated_patience(verdict):
     at_work = study.tables["estimates"].query("task == 'homework' and participant == ''").iloc[0]
     assert at_work["low"] < 7 * np.median(rates) < at_work["high"], "per week, as the first task"
     assert verdict == "separate" or "are simulated" in study.summary
+
+
+def test_a_claim_of_present_bias_warns_if_no_sooner_option_was_delayed():
+    study = biaslab.analyse(
+        kind="choices",
+        task={"name": "intertemporal", "sooner_delays": 0},
+        choices={"simulate": {"one": {"beta": 0.5, "alpha": 1}}, "episodes": 100},
+        models={"only": {"beta": [0.5, 1], "alpha": 1}},
+        group=False,
+    )
+    assert "No sooner option was delayed" in study.summary

@@ -43,7 +43,7 @@ def choose_questions(
 
     def log_likelihood(question: int) -> Floats:
         own = chances[question]
-        return np.where(answers[question, :, None], np.log(own), np.log1p(-own))
+        return np.asarray(np.where(answers[question, :, None], np.log(own), np.log1p(-own)))
 
     logs, chosen = np.zeros((answers.shape[1], len(target))), list[int]()
     for turn in range(_ROUNDS * count):
@@ -54,7 +54,7 @@ def choose_questions(
         others = rng.permutation(np.setdiff1d(np.arange(len(pool)), chosen))[:_TRIED]
         tried: Ints = np.array([*held, *others])
         # Single precision is ample, but slow on the numbers below its range.
-        weights = np.maximum(softmax(logs, axis=1), 1e-20).astype(np.float32)
+        weights: Floats = np.maximum(softmax(logs, axis=1), 1e-20).astype(chances.dtype)
         doubt = _doubt_of_model if about == MODEL else _doubt_of_value
         chosen.append(tried[doubt(weights, target, chances[tried].T).argmin()])
         logs += log_likelihood(chosen[-1])
