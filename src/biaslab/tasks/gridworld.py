@@ -209,7 +209,12 @@ class GridworldSettings(TaskSettings):
         for name in self.restaurants.values():
             utility[f"{name}_now"] = {"from": -1, "to": 3, "count": count}
             utility[f"{name}_later"] = {"from": -2, "to": 2, "count": count - 1}
-        impatient = {"rule": "planner", "utility": utility, "alpha": [3, 100], "delta": [0.8, 1]}
+        impatient = {
+            "rule": "planner",
+            "utility": utility,
+            "alpha": [3, 100],
+            "delta": [0.4, 0.8, 1],
+        }
         return with_habits(
             {"lapse": [0.002, 0.1]},
             random={"rule": "random"},

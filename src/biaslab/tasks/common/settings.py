@@ -82,8 +82,11 @@ def with_habits(
 
 
 def planners(**shared: object) -> Models:
-    """The two sides of a question of present bias. Impatience is a preference, so both have it."""
-    impatient = {"rule": "planner", "delta": {"logit_normal": [0.95, 1.5]}, **shared}
+    """The two sides of a question of present bias. Impatience is a preference, so both have it.
+
+    It must reach as far as `beta` does, or only the bias could explain ignoring the future.
+    """
+    impatient = {"rule": "planner", "delta": {"logit_normal": [0.8, 2.5]}, **shared}
     return {"impatient": impatient, "present_biased": {**impatient, "beta": {"uniform": [0, 1]}}}
 
 
