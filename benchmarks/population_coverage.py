@@ -34,13 +34,15 @@ def alone(hypotheses, likelihood, count, rng, draws=None):
     return own, update(own.log_prior, own.log_likelihood).probabilities
 
 
-def between(priors, task, episodes, people, rng):
+def between(priors, task, episodes, people, rng, from_prior=False):
     """One grouping truly moves the first parameter, and a placebo grouping moves nothing."""
     hypotheses, person = hypotheses_of(priors), np.arange(people)
     count = len(hypotheses.continuous)
     table = pd.DataFrame({"group": person % 2, "placebo": person // 2 % 2})
     terms = coded_terms("group + placebo", table, person)
     centres, spreads = rng.normal(0, 0.7, count), rng.uniform(0.05, 0.9, count)
+    if from_prior:
+        centres, spreads = rng.normal(size=count), np.abs(rng.normal(size=count))
     effect = rng.normal(0, 0.5)
     scores = centres + spreads * rng.normal(size=(people, count))
     scores[:, 0] += effect * terms[0].columns[:, 0]
@@ -87,6 +89,7 @@ CASES = {
     "learner": partial(between, SIX, biaslab.bernoulli_bandit(12), 5, 8),
     "within": within,
 }
+CASES |= {f"{name}_prior": partial(CASES[name], from_prior=True) for name in ("weak", "learner")}
 
 
 def main():
