@@ -49,7 +49,7 @@ class Procrastination(TableTask):
     _length_key = "deadline"
 
     def _with_length(self, length: int) -> Self:
-        return self.with_deadline(length)
+        return self if length == self.deadline else self.with_deadline(length)
 
     def _rows(self, choices: "pd.DataFrame", task_of: TaskOf) -> "pd.DataFrame":
         for row in np.flatnonzero(choices.get("deadline", 0) > MOST_DAYS):
@@ -89,7 +89,8 @@ class Procrastination(TableTask):
         return -self.deadline
 
     def _probes(self) -> dict[str, Values]:
-        return {"work_last_minute": {"deadline": self.deadline, "day": self.deadline}}
+        actions = ["wait"] * self.deadline + ["work"]
+        return {"work_last_minute": {"step": range(len(actions)), "action": actions}}
 
     def _counts(self, episodes: "pd.DataFrame", task_of: TaskOf) -> dict[str, int]:
         if "day" not in episodes:

@@ -57,6 +57,6 @@ class Quantities:
 def _probes(task: Task) -> dict[str, Trials]:
     labels = dict.fromkeys(("participant", "condition", "episode", "source"), "")
     return {
-        name: follow(pd.DataFrame([{**labels, "episode_index": 0, "line": 0, **row}]), Tasks(task))
+        name: follow(pd.DataFrame({**labels, "episode_index": 0, "line": 0, **row}), Tasks(task))
         for name, row in task._probes().items()
     }
