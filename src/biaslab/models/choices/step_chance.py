@@ -20,7 +20,9 @@ class StepChance(constant_chance.ConstantChance):
         "final_days": {"log_normal": [3, 1]},
     }
     limits = {
-        **dict.fromkeys(("early_chance", "final_chance", "late_chance"), (0.0, 1.0)),
+        "early_chance": (0, 1),
+        "final_chance": (0, 1),
+        "late_chance": (0, 1),
         "final_days": (0, np.inf),
     }
     labels = {

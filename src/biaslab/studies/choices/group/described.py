@@ -198,7 +198,7 @@ class Described:
                 f"{name}_if_finite": (column, finite),
                 f"p_{name}_finite": (finite * 1.0, everywhere),
             }
-        cases["p_biased"] = self.biased * 1.0, everywhere
+        cases["p_biased"] = self.biased.astype(np.float64), everywhere
         both, listed = np.vstack([self._cells, np.exp(hypotheses.grid.log_prior)]), {}
         for name, (values, kept) in cases.items():
             if reach := float(np.ptp(values[kept])):
