@@ -14,6 +14,7 @@ from biaslab.models.settings import HABITS
 from biaslab.tasks.common.observed import Trials
 
 _CELLS_AT_ONCE = 2**18
+_MOST_ROUGH_CHOICES = 2000
 
 
 class Likelihood:
@@ -27,7 +28,7 @@ class Likelihood:
         self._weight = np.bincount(self.engine.same, trials.count, len(trials))
         self._sizes = np.bincount(self.owner)
         self._repeats = trials.action == trials.previous
-        self._precision = _precision(hypotheses)
+        self._precision = _precision(hypotheses, np.bincount(self.owner, trials.count).max())
         self._options: Floats = trials.menu.sum(axis=1).astype(self._precision)
 
     def __call__(self, owners: Ints, scores: Floats) -> Floats:
@@ -81,8 +82,13 @@ class Likelihood:
             yield piece, log_p
 
 
-def _precision(hypotheses: Hypotheses) -> DTypeLike:
-    """Single is far finer than sampling error, unless exp(repeat) outweighs its rounding."""
+def _precision(hypotheses: Hypotheses, choices: float) -> DTypeLike:
+    """Single is far finer than sampling error, unless exp(repeat) outweighs its rounding.
+
+    Very many choices make a peak so sharp that it is climbed, and slopes need double precision.
+    """
+    if choices > _MOST_ROUGH_CHOICES:
+        return float
     ends = np.outer([-4, 10], np.ones(len(hypotheses.continuous)))
     repeat = hypotheses.crossed(ends[None])["repeat"]
     return np.float32 if repeat.min() > -13 and repeat.max() < 60 else float
