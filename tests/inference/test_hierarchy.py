@@ -12,6 +12,9 @@ from biaslab.inference.formulas import coded_terms
 from biaslab.inference.frequencies import share_of_people
 from biaslab.inference.grid import Axis, Grid
 from biaslab.inference.hierarchy import fit_hierarchy
+from biaslab.inference.hierarchy.layout import lay_out, units_of
+from biaslab.inference.hierarchy.people import People
+from biaslab.inference.hierarchy.reweighting import log_evidence, match_curves
 from biaslab.inference.marginals import point_quantiles
 from biaslab.inference.sampler import sample
 
@@ -145,3 +148,15 @@ def test_weak_data_on_a_ridge_give_the_posterior_of_fresh_draws():
     assert fit.log_evidence == pytest.approx(logsumexp(logs) - np.log(4000), abs=0.3)
     gaps = np.exp(logs - logsumexp(logs)) @ fresh - mean
     assert (np.abs(gaps) < 0.25 * np.sqrt(np.diag(covariance))).all()
+
+
+def test_no_population_makes_a_person_likelier_than_their_best_point():
+    rng = np.random.default_rng(0)
+    likelihood = PuttingOff(1.5 * rng.normal(size=(12, 3)), 4, rng)
+    person, means = np.arange(12), np.zeros((12, 3))
+    layout = lay_out(person, [[]] * 3, Grid({}), 1.0, 0.5)
+    people = People(None, units_of(person), layout, np.zeros(12, dtype=bool))
+    points = people.points(person, sample(likelihood, person, 3, draws=256), means, means + 1)
+    far = layout.populations(3 * rng.normal(size=(2000, 6)))
+    logs = log_evidence(match_curves(points, means, means + 1), layout, far)
+    assert (logs.max(axis=1) <= points.log_likelihood.max(axis=1) + 1).all()

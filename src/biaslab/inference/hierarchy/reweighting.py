@@ -50,6 +50,7 @@ class Curves(NamedTuple):
 
     centre: Floats  # (P, L)
     height: Floats
+    ceiling: Floats  # which no population's mean of the likelihood passes
     slope: Floats
     curvature: Floats
     sd: Floats  # of the posterior that the curve was matched to
@@ -105,6 +106,7 @@ def _match(points: Points, means: Floats, sds: Floats) -> Curves:
     return Curves(
         centre=means + slope * sds,
         height=height,
+        ceiling=(points.log_likelihood + np.log(points.cells.max(axis=2).clip(1))).max(axis=1) + 1,
         slope=slope / sds,
         curvature=curvature / sds[:, None] / sds[..., None],
         sd=sd * sds,
@@ -124,7 +126,8 @@ def log_evidence(curves: Curves, layout: Layout, populations: Populations) -> Fl
             np.matmul(kernel, curves.masses[people][person], out=sums[person, rows])
         remainder = (sums[..., :-1] * cells).sum(axis=2) / sums[..., -1].astype(float)
         logs[people] = np.log(remainder) + _integrals(curves, people, offsets, spreads)
-    return logs
+    # Far from the points the remainder is a guess, and one person's could make a false peak.
+    return np.minimum(logs, curves.ceiling[:, None])
 
 
 def shrink(curves: Curves, layout: Layout, populations: Populations) -> Shrunk:

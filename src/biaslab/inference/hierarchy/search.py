@@ -24,6 +24,7 @@ from biaslab.inference.sampler import Draws
 
 _MOST_REDRAWS = 4
 _MOST_ROUNDS = 5
+_MOST_GROWTH = 16
 _MOST_BYTES = 2**29
 _ENOUGH_POINTS = 100
 _MOST_VARIANCE = 0.03
@@ -50,6 +51,7 @@ class Search:
     curves: Curves
     rng: np.random.Generator
     progress: Callable[[str, int, int], None]
+    most_points: int
     reached: tuple[int, int] = (0, 0)
     """The population's effective draws so far, and those wanted."""
 
@@ -63,7 +65,8 @@ class Search:
     ) -> "Search":
         means = np.zeros(own.scores.shape[::2])
         points = people.points(np.arange(len(means)), own, means, means + 1)
-        return cls(people, points, match_curves(points, means, means + 1), rng, progress)
+        curves, most = match_curves(points, means, means + 1), _MOST_GROWTH * own.scores.shape[1]
+        return cls(people, points, curves, rng, progress, most)
 
     def target(self, layout: Layout) -> Target:
         def log_terms(scores: Floats) -> Floats:
@@ -124,7 +127,7 @@ class Search:
             if (left < _MOST_ROUNDS - 1 or roughness.sum() > 2 * _MOST_ROUGHNESS) and (
                 2 * held < _MOST_BYTES
             ):
-                size *= 2
+                size = min(2 * size, self.most_points)
             short = ~fit.enough | (roughness > _MOST_ROUGHNESS / len(roughness) / 2)
             self._redraw(layout, layout.populations(posterior.evenly(256)), short, size)
             peak = target.climb(posterior.weights @ posterior.scores)
