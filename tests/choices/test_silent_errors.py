@@ -155,3 +155,20 @@ def test_a_within_effect_shares_out_the_real_trials(tmp_path):
         effect = {"parameter": "alpha", "size": 0.5, "within": within}
         found = simulator(study, sample_sizes=[4], effect=effect)
         assert found.layout()["trials"].sum() == episodes
+
+
+def test_nobody_is_biased_whom_another_rule_explains_better():
+    class Leaning(biaslab.Model):
+        """Leans to the left."""
+
+        priors, biases = {"lean": [0, 1]}, {"side": {"lean": 0}}
+
+        def preferences(self, p, trial, memory):
+            return {"l": p["lean"], "r": 0.0}
+
+    choices, found = pd.DataFrame({"action": ["l"] * 20 + ["r"] * 4}), []
+    for habit in (0, 3):
+        models = {"leaning": {"rule": Leaning}, "habit": {"rule": "random", "repeat": habit}}
+        verdicts = analyse(task=TRIALS, choices=choices, models=models)["verdicts"]
+        found += verdicts[["verdict", "reason"]].fillna("").to_numpy().tolist()
+    assert found == [["biased", ""], ["cannot_tell", "other_rule"]]

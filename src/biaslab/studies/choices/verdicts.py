@@ -48,7 +48,8 @@ def verdict_tables(
     """A table for each bias that some model's priors allow.
 
     The bias is present under each model that allows it, and absent under each that knows of it,
-    all equally likely. A side whose models all fail their behaviour check cannot win.
+    all equally likely. A side whose models all fail their behaviour check cannot win. Nor
+    is anyone biased whom a rule of another kind explains clearly better.
     """
     people = next(iter(fits.values())).people
     for bias in dict.fromkeys(str(name) for fit in fits.values() for name in fit.bias_names):
@@ -60,18 +61,23 @@ def verdict_tables(
         allowing = {name: own[:, 1] for name, own in knowing.items() if not np.isnan(own[0, 1])}
         if not allowing:
             continue
+        others = [fit.log_evidence for name, fit in fits.items() if name not in knowing]
+        best_other = np.max([np.full(len(people), -np.inf), *others], axis=0)
+        outdone = best_other > np.max(list(allowing.values()), axis=0) + np.log(TELLING_FACTOR)
         with np.errstate(invalid="ignore"):
             logs = _mean(list(allowing.values())) - _mean([own[:, 0] for own in knowing.values()])
         converged = np.all([own[:, 2] > 0 for own in knowing.values()], axis=0)
         can_win = [any(name not in misfits for name in side) for side in (knowing, allowing)]
         table = _decided(logs, converged, can_win).assign(participant=people)
+        outdone &= (table["verdict"] == "biased").to_numpy()
+        table.loc[outdone, ["verdict", "reason"]] = "cannot_tell", "other_rule"
         if len(people) > 1:
             share, low, high, majority = share_of_people(np.where(converged, logs, np.nan), level)
             odds = logit(np.array([majority]))
             # Slight leanings add up to anything if the priors misdescribe these people.
             # A bias near none can seldom be ruled out by 10, so its absence needs less.
             least = VERDICT_FACTOR if majority > 0.5 else TELLING_FACTOR
-            leaning = np.sign(odds) * np.nan_to_num(logs) >= np.log(least)
+            leaning = (np.sign(odds) * np.nan_to_num(logs) >= np.log(least)) & ~outdone
             group = _decided(odds, np.array([converged.any()]), can_win, leaning.mean() > 0.5)
             table = pd.concat(
                 [group.assign(participant="", share=share, low=low, high=high), table]

@@ -13,7 +13,7 @@ _LOOKALIKES = {"present_bias": "delta"}
 """The preference that can pass for a bias, unless some model leaves it free."""
 MOST_NAMED = 4
 """So few people are no sample, and the summary names them instead."""
-_REASONS = ("misfit", "unconverged", "weak_data")
+_REASONS = ("misfit", "unconverged", "other_rule", "weak_data")
 Row = dict[Any, Any]
 
 
@@ -71,11 +71,11 @@ def _bias(shown: Shown, name: str, rows: pd.DataFrame) -> Bias:
         name=name,
         title=name.replace("_", " "),
         people=people,
-        group=None if not group or is_slight or group["reason"] in _REASONS[:2] else group,
+        group=None if not group or is_slight or group["reason"] in _REASONS[:-1] else group,
         is_slight=is_slight,
         named=named,
         reason=str(reasons.idxmax() if reasons.any() else _REASONS[-1]) if is_open else "",
-        withheld={r: n for r in _REASONS[:2] if (n := int((people["reason"] == r).sum()))},
+        withheld={r: n for r in _REASONS[:-1] if (n := int((people["reason"] == r).sum()))},
         size=_size(shown, name) if len(people) == 1 else None,
         lookalike="" if lookalike in freed else lookalike,
         is_claimed=bool((rows["verdict"] == "biased").any()),
