@@ -29,6 +29,7 @@ GALLERY = {
     "hard_problems": ["bias_by_dimension"],
     "hidden_beliefs": ["designs_without_controls"],
     "jacowitz_kahneman": ["adjustment"],
+    "patience": ["effects"],
     "planning_cost": ["two_biases"],
     "procrastination": ["posterior_series"],
     "restaurant": ["paths"],

@@ -32,7 +32,11 @@ def checked_questions(table: pd.DataFrame, asked: Bools) -> pd.DataFrame:
 
     for name in COLUMNS:
         refuse(written[name].isna(), f"{name} is blank. Fill it in.")
-        refuse(~(rows[name].abs() < np.inf), f"{name} is not a number. Write it without a unit.")
+        for row in np.flatnonzero(~(rows[name].abs() < np.inf) & asked):
+            raise InputError(
+                f"{place(table, int(row))}: {name} {str(written[name].iloc[row])!r} is not a "
+                "number. Correct it, and leave out any unit."
+            )
     for name in ("sooner_delay", "later_delay"):
         refuse(rows[name] < 0, f"{name} is {{{name}:g}}. Use 0 for now, and no negative delay.")
     refuse(

@@ -36,6 +36,7 @@ class AnyTrials(Task):
 class TrialsSettings(TaskSettings):
     """Each row was a trial, with every action on offer."""
 
+    has_course = False
     example = {"name": "bernoulli_bandit", "horizon": 50}
     standard_models = with_habits(**RULES_OF_THUMB)
 

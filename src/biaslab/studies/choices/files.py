@@ -58,7 +58,13 @@ def load_trials(job: Job, settings: ChoiceData) -> Iterator[Trials]:
             trials = follow(choices, tasks, settings.actions)
         except InputError as error:
             # What the reader found odd is often the cause, and no summary will show it.
-            raise InputError(" Also: ".join([str(error), *choices.attrs["notes"]])) from None
+            where = str(error).partition(": ")[0]
+            odd = [
+                note
+                for note in choices.attrs["notes"]
+                if not (note.startswith(where) and "is not a number" in note)
+            ]
+            raise InputError(" Also: ".join([str(error), *odd])) from None
         yield trials
 
 

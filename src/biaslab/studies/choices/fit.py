@@ -105,10 +105,10 @@ def fit_model(
     Without `checks` it takes half as long, `held_out` and `probability` are NaN, and it has no
     memory.
     """
-    quantities = Quantities(hypotheses, trials, settings)
     every, people = settings.series_every or series_spacing(trials), np.unique(trials.person[rows])
     if not hypotheses.continuous:
         scorer, layout = Scorer(hypotheses, trials, settings, rows), Layout(trials, rows, every)
+        quantities = Quantities(hypotheses, trials, settings)
         exact = Posteriors.on_grid(hypotheses, np.empty((len(people), 0)))
         chunks = _reporting(scorer.chunks(), progress, hypotheses.size)
         found = np.tile([np.nan, 0.0, 1.0], (len(people), 1))
@@ -120,6 +120,7 @@ def fit_model(
         )
     else:
         check_size(hypotheses, trials, settings)
+        quantities = Quantities(hypotheses, trials, settings)
         likelihood = Likelihood(hypotheses, trials, settings.size_limit)
         seeds = seeds_of([trials.people[person] for person in people], seed)
         draws = sample_owners(hypotheses, likelihood, people, seeds, progress)

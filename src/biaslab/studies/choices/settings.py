@@ -67,8 +67,7 @@ class ChoiceTasks(Settings):
         if task is None or not isinstance(block, dict):
             return block
         # Shared priors with no models have always meant one planner.
-        rules = {model.get("rule", task.default_rule) for model in task.standard_models.values()}
-        is_one_planner = block.get("priors") and "planner" in rules
+        is_one_planner = block.get("priors") and task.default_rule == "planner" and task.has_course
         if (
             "models" in cls.model_fields
             and "models" not in block

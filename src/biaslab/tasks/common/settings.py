@@ -34,6 +34,8 @@ class TaskSettings(Settings):
     """If so, it is built by the jobs that use it, and not when the config is checked."""
     optional_columns: ClassVar[tuple[str, ...]] = ()
     """Those of the task's `columns` that a file may leave out."""
+    has_course: ClassVar[bool] = True
+    """Whether it says what each action leads to."""
     default_rule: ClassVar[str] = "planner"
     standard_models: ClassVar[Models] = {}
     """The `models` of a study that names none."""

@@ -40,7 +40,7 @@ def clustered(
     The degrees of freedom are Satterthwaite's.
     """
     count, within = len(np.unique(people)), pd.Series(influence)
-    if len(influence) <= fitted or count < 2:
+    if len(influence) <= fitted or count < 2 or np.isnan(influence).any():
         return Estimate(estimate, np.nan, np.nan, np.nan, np.nan)
     for groups in groupings:
         within = within - within.groupby(groups).transform("mean")

@@ -124,6 +124,9 @@ def _d(item: pd.DataFrame) -> tuple[float, Floats]:
     gap, variance = ranks[is_high].mean() - ranks[~is_high].mean(), groups.var().mean(skipna=False)
     if not variance > 0:
         return np.nan, np.full(len(item), np.nan)
+    if ranks[is_high].min() > ranks[~is_high].max() or ranks[is_high].max() < ranks[~is_high].min():
+        # With no overlap d is at its ceiling, and the ranks say nothing of its error.
+        return gap / np.sqrt(variance), np.full(len(item), np.nan)
     # The gap follows the share of the other group that lies below each answer.
     sizes = groups.transform("size")
     above = (ranks * len(item) - groups.rank()) / (len(item) - sizes)

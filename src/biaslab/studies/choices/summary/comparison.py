@@ -71,7 +71,6 @@ def selection_of(shown: Shown) -> Selection | None:
     total = pairs["log_bayes_factor"]
     ahead = pairs["first"].where(total > 0, pairs["second"]).where(total.abs() >= _TELLING, "")
     close = pairs.assign(ahead=ahead, log_factor=total.abs())
-    close = close[(ahead == "") | close[["first", "second"]].eq(best["model"]).any(axis=1)]
     return Selection(shares, best, protected and sampled, protected and not sampled, close)
 
 
