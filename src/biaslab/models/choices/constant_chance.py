@@ -14,7 +14,7 @@ class ConstantChance(Model):
     _title = "constant daily chance of working"
 
     priors = {"work_chance": {"logit_normal": [0.1, 2]}}
-    limits = {"work_chance": (0, 1)}
+    limits = {"work_chance": (0, 1.0)}
     labels = {"work_chance": "Chance of working (per day)"}
 
     def preferences(self, p: Values, trial: Values, memory: Values) -> Values:

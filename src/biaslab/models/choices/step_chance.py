@@ -20,10 +20,8 @@ class StepChance(constant_chance.ConstantChance):
         "final_days": {"log_normal": [3, 1]},
     }
     limits = {
-        "early_chance": (0, 1),
-        "final_chance": (0, 1),
-        "late_chance": (0, 1),
         "final_days": (0, np.inf),
+        **dict.fromkeys(("early_chance", "final_chance", "late_chance"), (0, 1)),
     }
     labels = {
         "early_chance": "Early chance of working (per day)",
