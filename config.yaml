@@ -61,6 +61,7 @@ studies:
     kind: choices
     task: {name: procrastination, deadline: 8}
     choices: data/choices/procrastination.csv
+    simulated: true
     source: the imaginary person of chapter 5d of Evans et al. (2017)
     group: false
     priors:
@@ -76,6 +77,7 @@ studies:
     task: {name: prize_bandit}
     vary: {horizon: [2, 3, 4, 5, 6, 7, 8, 9, 10]}
     choices: data/choices/bandit.csv
+    simulated: true
     source: the imaginary person of chapter 5d of Evans et al. (2017)
     group: false
     priors:

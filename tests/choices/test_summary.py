@@ -95,7 +95,8 @@ def test_warnings_come_before_the_answer(study):
     notes = pd.DataFrame({"note": ["A <b> is odd."]})
     tables = {"diagnostics": fits, "grid_advice": advice, "notes": notes}
     first = answer(study, verdicts=verdicts("biased"), **tables).partition("Most people")[0]
-    assert "A <b> is odd." in first and "beta: {uniform: [0, 1]}" in first
+    assert "A <b> is odd." in first and "values were listed for beta" in first
+    assert "{uniform: [0, 1]}" in summary(study, **tables).partition("## Checks")[2]
     assert "did not converge" in first and "biased for the population and 1 person" in first
 
 
