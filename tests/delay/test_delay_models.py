@@ -69,7 +69,7 @@ def test_cents_and_weeks_change_no_conclusion():
         ("20,7,50,7", "is not later"),
         ("20,-1,50,7", "sooner_delay is -1"),
         ("20,0,50,", "later_delay is blank"),
-        ("20,0,50,a month", "later_delay is not a number"),
+        ("20,0,50,a month", "later_delay 'a month' is not a number"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*is not a number")

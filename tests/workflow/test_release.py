@@ -11,8 +11,8 @@ from io import BytesIO
 import pandas as pd
 import pytest
 import yaml
-from support.release import sampled
-from support.workflow import REFERENCE, ROOT, Lab
+from support.release import PATHS, RELEASE, assert_kept, sampled
+from support.workflow import ROOT, Lab
 
 import biaslab
 from biaslab.cli import main
@@ -22,18 +22,14 @@ from biaslab.studies.analysis import Study
 from biaslab.studies.kinds import KINDS
 from biaslab.tables.results import read_result, write_result
 
-RELEASE = REFERENCE / "release"
-PATHS = json.loads((RELEASE / "paths.json").read_bytes())
 TABLES = json.loads((RELEASE / "tables.json").read_bytes())
 SMALL = yaml.safe_load((RELEASE / "small.yaml").read_bytes())["studies"]
 SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]
 BUILT_BY_OTHER_TESTS = ["burn_in", "cognitive_load", "procrastination"]
 RULES = ["simulate_chains", "optimal_iterations", "fit_cost_ratios", "agent_likelihoods"]
-FLAGS = ("at_edge", "too_coarse", "undetermined")
-"""The release missed grids that decide a result. What it did flag stays flagged."""
-# The release took the step as known and credited models for the answers' shape. And it called a
-# cost identified that slightly narrower beliefs move elevenfold.
-CORRECTED = r".*:survey:answer_\w+|.*:many_labs:costs:(identified|verdict)"
+# On these the release differs from itself, from one processor to another, by up to 3e-7: one is
+# summed in single precision, and one climbs to a peak. `beside_release.py` holds them to 1e-9.
+BY_PROCESSOR = r".*:hidden_beliefs:\w+|.*:course:(population|population_weights|shrunk)"
 CALLS = {
     "Agent": "utility alpha belief discount beta delta sophisticated reward_bound update_bound",
     "action_probabilities": "task agent history size_limit",
@@ -63,12 +59,9 @@ def as_read(table):
     return read_result(BytesIO(file.getvalue()))
 
 
-def close_to(cell):
-    return pytest.approx(cell, rel=1e-9, abs=1e-9) if isinstance(cell, float) else cell
-
-
 @cache
 def tables_of(key):
+    """Today's tables from the release's config."""
     config, name = key.split(":")
     project = project_of(config)
     with chdir((RELEASE / config).parent):
@@ -85,17 +78,9 @@ def test_its_configs_load_and_give_its_paths(key):
 
 @pytest.mark.parametrize("key", TABLES)
 def test_its_tables_keep_their_columns_and_values(key):
-    for name, (rows, columns) in TABLES[key].items():
-        found_rows, found = sampled(tables_of(key)[name])
-        if re.fullmatch(CORRECTED, f"{key}:{name}"):
-            assert columns.keys() <= found.keys(), name
-            continue
-        assert found_rows == rows, name
-        for column, cells in columns.items():
-            if column in FLAGS:
-                assert all(now for now, then in zip(found[column], cells, strict=True) if then)
-            elif not re.fullmatch(CORRECTED, f"{key}:{name}:{column}"):
-                assert found[column] == list(map(close_to, cells)), (name, column)
+    for name, stored in TABLES[key].items():
+        within = 1e-6 if re.fullmatch(BY_PROCESSOR, table := f"{key}:{name}") else 1e-9
+        assert_kept(table, sampled(tables_of(key)[name]), stored, within)
 
 
 @pytest.mark.parametrize("name", CALLS)
