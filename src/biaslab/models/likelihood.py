@@ -54,7 +54,7 @@ class Likelihood:
     def chunks(self, owner: int, cases: Ints, scores: Floats) -> Iterator[tuple[slice, Floats]]:
         """`of_cases`, for a run of points at a time."""
         cells = self.hypotheses.size
-        width = max(1, 16 * _CELLS_AT_ONCE // (cells * int(self._sizes[owner])))
+        width = max(1, 2 * _CELLS_AT_ONCE // (cells * int(self._sizes[owner])))
         for first in range(0, len(scores), width):
             logs = self.of_cases(owner, cases, scores[first : first + width])
             yield slice(first * cells, first * cells + logs.shape[1]), logs

@@ -79,11 +79,13 @@ def _parts(model: ModelSettings, trials: Trials, wanted: Bools, size_limit: int)
                 again = np.where((previous >= 0) & has_repeat, walk.menu[at, previous], -1)
                 needed = np.union1d(chosen, again[again >= 0])
                 repeated = np.where(again >= 0, np.searchsorted(needed, again), -1)
-                planner = Planner(walk.situations, needed, size_limit)
+                key = "planner", id(stage), needed.tobytes(), size_limit
+                if key not in trials.kept:
+                    trials.kept[key] = Planner(walk.situations, needed, size_limit)
                 yield _Part(
                     task,
                     stage.rows[at],
-                    planner,
+                    trials.kept[key],
                     len(needed),
                     np.searchsorted(needed, chosen),
                     repeated,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
@@ -118,7 +119,12 @@ def procrastination(deadline: int = 8, late_days: int = 0) -> Procrastination:
         late_days: The number of further days on which work is still accepted.
     """
     deadline = whole_number("deadline", deadline, least=0)
-    late_days = whole_number("late_days", late_days, least=0)
+    return _task(deadline, whole_number("late_days", late_days, least=0))
+
+
+@lru_cache(maxsize=8)
+def _task(deadline: int, late_days: int) -> Procrastination:
+    """Equal tasks are one object, so that what is worked out about it is kept."""
     return Procrastination(**_fields(deadline, late_days), deadline=deadline, late_days=late_days)
 
 
