@@ -89,7 +89,9 @@ CASES = {
     "learner": partial(between, SIX, biaslab.bernoulli_bandit(12), 5, 8),
     "within": within,
 }
-CASES |= {f"{name}_prior": partial(CASES[name], from_prior=True) for name in ("weak", "learner")}
+CASES |= {
+    f"{name}_prior": partial(CASES[name], from_prior=True) for name in ("weak", "strong", "learner")
+}
 
 
 def main():

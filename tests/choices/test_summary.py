@@ -52,7 +52,7 @@ def group(**log_evidence):
 def test_a_verdict_comes_first_with_its_share_and_its_caveat(study):
     said = answer(study, verdicts=verdicts("biased"))
     assert "Most people have present bias" in said and "90% (95% interval 70% to 95%)" in said
-    assert "no model leaves delta free" in said and "P(biased)" not in said
+    assert "no model allows for steady impatience" in said and "P(biased)" not in said
     assert "do not have present bias" in answer(study, verdicts=verdicts("unbiased", share=0.2))
 
 

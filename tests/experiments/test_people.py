@@ -60,7 +60,7 @@ def test_the_size_for_a_parameter_finds_a_correlation_through_noisy_estimates():
     ("keys", "said"),
     [
         ({"people": 1}, "too few: add a candidate"),
-        ({"people": 30}, "with the 30 people that were simulated, 100%"),
+        ({"people": 30}, "with 30 people, 100%"),
         ({"people": 5, "about": "cost_ratio"}, "cost_ratio typically spans a factor of"),
     ],
 )

@@ -25,7 +25,8 @@ _CONFIG = """\
 studies:
   {name}:
     kind: choices
-    task: {task}
+    task:
+{task}
     choices:
       path: simulated_choices.csv    # each person is named after the model that simulated them
       # columns: {{participant: YOUR_COLUMN}}    # our name: the file's
@@ -68,12 +69,21 @@ def task_starter(name: str) -> dict[str, bytes]:
     listing = "models:\n" + "\n".join(f"  {key}: {_line(model)}" for key, model in models.items())
     config = _CONFIG.format(
         name=name,
-        task=_line(settings.model_dump(mode="json", exclude_unset=True)),
+        task=textwrap.indent(_explained(settings), " " * 6),
         action=task.actions[0],
         models=textwrap.indent(listing, "    # "),
     )
     table = choices.to_csv(index=False, float_format="%.6g", lineterminator="\n")
     return {"config.yaml": config.encode(), "simulated_choices.csv": table.encode()}
+
+
+def _explained(settings: TaskSettings) -> str:
+    """A line for each key, which says what it means."""
+    fields = type(settings).model_fields
+    return "\n".join(
+        f"{_line({key: value})[1:-1]}    # {fields[key].description}"
+        for key, value in settings.model_dump(mode="json", exclude_unset=True).items()
+    )
 
 
 def _line(block: object) -> str:

@@ -21,7 +21,7 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
-from biaslab.errors import InputError
+from biaslab.errors import InputError, listed
 from biaslab.settings.base import Settings, fault_at
 
 # What `biaslab init --from` writes where it has no guess.
@@ -192,7 +192,7 @@ class TableFile(Settings):
             f"wide.{q}": to for q, to in (self.wide or {}).items()
         }
         values = {f"{at}.{key}": one for at, block in blocks.items() for key, one in block.items()}
-        for key, value in {"path": self.name, **values}.items():
-            if value == FILL_IN:
-                raise fault_at(key, f"it still says {FILL_IN}. Write what belongs there.")
+        if left := [key for key, one in {"path": self.name, **values}.items() if one == FILL_IN]:
+            others = f", and at {listed(left[1:])}" * (len(left) > 1)
+            raise fault_at(left[0], f"it still says {FILL_IN}. Write what belongs there{others}.")
         return self

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from biaslab.tasks.common.observed import Trials
 
 _NO_EFFECT = {"discount": 0, "s": 1, "beta": 1, "delta": 1}
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 
 
 class Discounting(DelayModel):
@@ -34,7 +35,7 @@ class Discounting(DelayModel):
     labels = {
         "alpha": "Precision α (per unit of amount)",
         "discount": "Discount rate k (per unit of delay)",
-        "s": "Exponent s",
+        "s": "Sensitivity to delay s",
         "beta": "Present bias β",
         "delta": "Discount factor δ (per unit of delay)",
         "auc_delay": "Delay at which the area under the curve ends",
@@ -49,10 +50,9 @@ class Discounting(DelayModel):
     def derived(self, p: Values) -> Values:
         found = {"log_k": np.log(p["discount"])} if _acts(p, "discount") else {}
         # Nodes crowd towards 0, where a steep curve does all its falling.
-        nodes, weights = np.polynomial.legendre.leggauss(16)
         area = sum(
             _value(p, 2 * weight * at**3, p["auc_delay"] * at**4)
-            for at, weight in zip((nodes + 1) / 2, weights, strict=True)
+            for at, weight in zip((_NODES + 1) / 2, _WEIGHTS, strict=True)
         )
         return found | {"half_life": _half_life(p), "auc": area}
 
