@@ -1,25 +1,154 @@
-"""How well each task's standard models are told apart, and how well each recovers its parameters.
+"""Recovery, confusion and the behaviour check, on people drawn from the standard models' priors.
 
-Arguments: the simulated people a model, then the tasks. People come from the default priors.
+Run: python benchmarks/standard_models.py [CASE ...]. With no case it runs all.
 """
 
 import sys
+import tempfile
+from pathlib import Path
 
-import biaslab
-from biaslab.running.task_starter import example_task
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
 
-EPISODES = {"intertemporal": 100}
-USUAL_EPISODES = 20
+from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.likelihood import Likelihood
+from biaslab.models.posteriors import Posteriors
+from biaslab.models.settings import HABITS, ModelSettings
+from biaslab.planning.size import DEFAULT_SIZE_LIMIT
+from biaslab.settings.messages import validated
+from biaslab.studies.choices.group.behaviour import Behaviour
+from biaslab.studies.choices.sampling import sample_owners
+from biaslab.studies.choices.scoring import log_likelihoods
+from biaslab.studies.choices.settings import Limits
+from biaslab.studies.choices.simulation import act_out
+from biaslab.tasks.common.catalog import AnyTask
+from biaslab.tasks.common.observed import played_trials
 
-for name in sys.argv[2:]:
-    task = example_task(name).model_dump(exclude_unset=True)
-    episodes = EPISODES.get(name, USUAL_EPISODES)
-    tables = biaslab.analyse(
-        kind="recovery",
-        study={"kind": "choices", "task": task},
-        episodes=episodes,
-        simulations=int(sys.argv[1]),
-    ).tables
-    print(f"{task}, {episodes} episodes")
-    for table in ("confusion", "recovery"):
-        print(tables[table].to_string(index=False, float_format="%.2f"), flush=True)
+PEOPLE, STUDIES = 4, 10
+"""Each model plays this many small studies."""
+COMMITMENT = Path(__file__).parents[1] / "data" / "designs" / "commitment.csv"
+ROOMS = {"blue,left": 0.8, "blue,right": 0.4, "pink,left": 0.2, "pink,right": 0.4}
+TWO_STEPS = (
+    "state,action,next_state,probability,reward\n"
+    "hall,left,blue,0.7,0\nhall,left,pink,0.3,0\nhall,right,blue,0.3,0\nhall,right,pink,0.7,0\n"
+) + "".join(f"{at},win,{p},1\n{at},lose,{1 - p:.1f},0\n" for at, p in ROOMS.items())
+STREETS = "###V#\n##...\n#D.#.\n##.#.\n##...\n##@##"
+GAUSSIAN = {"name": "gaussian_bandit", "horizon": 10, "prior_sd": 10, "reward_sd": 3}
+DEADLINE = {"name": "procrastination", "deadline": 8}
+NAIVE_IN_PART = {
+    "utility": {"reward": 4.5, "wait_cost": -0.1, "work_cost": -1},
+    "alpha": 20,
+    "beta": {"uniform": [0.25, 0.9]},
+    "naivety": {"uniform": [0, 1]},
+}
+
+
+def cases(table):
+    """A task, each person's episodes, and any models in place of its standard ones."""
+    streets = {"map": STREETS, "restaurants": {"D": "donut", "V": "veg"}, "horizon": 11}
+    two_rates = {"rule": "delta_rule", "loss_rate": {"logit_normal": [0.3, 1.5]}}
+    two_steps = {"table": str(table), "start": "hall", "horizon": 2}
+    commitment = {"table": str(COMMITMENT), "start": "offer", "horizon": 5}
+    return {
+        "intertemporal": ({"name": "intertemporal"}, 100, None),
+        "gaussian_bandit": (GAUSSIAN, 20, None),
+        "bernoulli_bandit": ({"name": "bernoulli_bandit", "horizon": 10}, 20, None),
+        "table": (two_steps, 60, None),
+        "procrastination": (DEADLINE, 30, None),
+        "prize_bandit": ({"name": "prize_bandit", "horizon": 6}, 20, None),
+        "gridworld": ({"name": "gridworld", **streets}, 10, None),
+        "loss_rate": (GAUSSIAN | {"horizon": 40, "drift_sd": 3}, 10, {"two_rates": two_rates}),
+        "naivety": (DEADLINE, 100, {"naive_in_part": NAIVE_IN_PART}),
+        "long_bonus": (GAUSSIAN, 400, {"bonus": {"rule": "bayesian"}}),
+        "long_trace": (two_steps, 1000, {"q_learning": {"rule": "q_learning"}}),
+        "long_naivety": (commitment, 1000, {"naive_in_part": NAIVE_IN_PART}),
+    }
+
+
+def model(written):
+    return Hypotheses(ModelSettings.model_validate(written))
+
+
+def simulated(truth, task, people, episodes, rng):
+    points, chosen = truth.cast(*truth.drawn(people, rng))
+    player = np.arange(people).repeat(episodes)
+    played = act_out(points, task, chosen[player], rng, player)
+    return played_trials(task, played, player), points.columns(chosen)
+
+
+def fitted(hypotheses, trials):
+    if not hypotheses.continuous:
+        logs = log_likelihoods(hypotheses, trials, Limits(), slice(0, len(trials)))
+        return Posteriors.on_grid(hypotheses, logs)
+    people = np.arange(len(trials.people))
+    draws = sample_owners(
+        hypotheses, Likelihood(hypotheses, trials, DEFAULT_SIZE_LIMIT), people, people
+    )
+    return Posteriors(hypotheses, draws.log_likelihood, draws.scores, draws.log_prior)
+
+
+def passes(posteriors, trials, rng):
+    tables = Behaviour(trials, 0.95).beside("", posteriors, 1000, rng, DEFAULT_SIZE_LIMIT)
+    return tables["behaviour_checks"]["passed"].all()
+
+
+def standard(written, episodes, own, rng):
+    settings = validated(AnyTask, written)
+    task, models = settings.build(), {}
+    units, _ = simulated(model({"rule": "random"}), task, 20, 20, rng)
+    for name, block in (own or settings.standard_models).items():
+        whole = model(block).model
+        models[name] = Hypotheses(whole.with_defaults(whole.model._priors_for(units)))
+    for name, truth in models.items():
+        evidence, values, passed = [], [], 0
+        for _ in range(STUDIES):
+            trials, true = simulated(truth, task, PEOPLE, episodes, rng)
+            fit = fitted(truth, trials)
+            passed += passes(fit, trials, rng)
+            for key in (key for key in truth.free if key not in HABITS):
+                found = fit.summary(key, 0.95)[1]
+                covers = (found.low <= true[key]) & (true[key] <= found.high)
+                columns = {"key": key, "true": true[key], "found": found.median, "covers": covers}
+                values.append(pd.DataFrame(columns))
+            fits = {k: fit if k == name else fitted(m, trials) for k, m in models.items()}
+            evidence.append(pd.DataFrame({k: f.log_evidence for k, f in fits.items()}))
+        logs = pd.concat(evidence)
+        print(f"{name}: passes {passed} of {STUDIES}; best:", end=" ")
+        print(logs.idxmax(axis=1).value_counts().to_dict())
+        for biased, other in (("greedy", "bonus"), ("present_biased", "impatient")):
+            if biased in logs:
+                factor = (logs[biased] - logs[other]) / np.log(10)
+                print(f"  tenfold for {biased} {sum(factor > 1)}, for {other} {sum(factor < -1)}")
+        for key, rows in pd.concat(values).groupby("key") if values else ():
+            rank = spearmanr(rows["true"], rows["found"]).statistic
+            print(f"  {key}: r {rank:.2f}, covered {rows['covers'].sum()} of {len(rows)}")
+        sys.stdout.flush()
+
+
+def large_studies(rng, studies=20):
+    """The truth lies between the values that are fitted, so the model is good and not exact."""
+    task = validated(AnyTask, {"name": "bernoulli_bandit", "horizon": 10}).build()
+    rule = {"rule": "delta_rule"}
+    truth = model({**rule, "alpha": {"uniform": [4, 12]}, "learning_rate": {"uniform": [0.1, 0.6]}})
+    models = {
+        "coarse": model({**rule, "alpha": [3, 6, 12], "learning_rate": [0.1, 0.3, 0.7]}),
+        "coin": model({"rule": "random"}),
+    }
+    for people in (2, 200):
+        passed = dict.fromkeys(models, 0)
+        for _ in range(studies):
+            trials, _ = simulated(truth, task, people, 20, rng)
+            for name, hypotheses in models.items():
+                passed[name] += int(passes(fitted(hypotheses, trials), trials, rng))
+        print(f"{people} people, of {studies} studies:", passed, flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        (table := Path(folder) / "task.csv").write_text(TWO_STEPS)
+        known = cases(table)
+        for case in sys.argv[1:] or [*known, "large"]:
+            print(f"== {case}")
+            rng = np.random.default_rng(1)
+            large_studies(rng) if case == "large" else standard(*known[case], rng)

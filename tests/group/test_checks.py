@@ -126,3 +126,32 @@ def test_a_coin_fails_on_real_choices(shared_data, file, names, task):
         simulated_episodes=300,
     )
     assert not study.tables["behaviour_checks"]["passed"].all()
+
+
+class Stubborn(biaslab.Model):
+    """Keeps to whatever it first chose, in every later episode too."""
+
+    across_episodes = True
+
+    def start(self, p):
+        return {"lean": 0.0}
+
+    def preferences(self, p, trial, memory):
+        return {"gamble": memory["lean"], "safe": 0}
+
+    def update(self, p, trial, memory):
+        return {"lean": memory["lean"] + np.where(trial["action"] == "gamble", 3, -3)}
+
+
+def test_one_long_run_does_not_stand_for_all_that_a_model_might_do():
+    tables = biaslab.analyse(
+        kind="choices",
+        task={"name": Gambles},
+        choices={"episodes": 2, "participants": 10, "simulate": {"one": {"rule": Stubborn}}},
+        models={"true": {"rule": Stubborn}},
+        simulated_episodes=4,
+    ).tables
+    assert tables["behaviour_checks"]["passed"].all()
+    assert (
+        tables["behaviour"].query("measure == 'chose_gamble'")["simulated"].between(0.3, 0.7).all()
+    )

@@ -27,6 +27,7 @@ COLUMNS = (
 _USUAL_LENGTH = 50
 """A longer episode counts as several of those to simulate."""
 _MOST_AGENTS = 1000
+_FEWEST_PLAYERS = 50
 
 
 class Behaviour:
@@ -100,6 +101,8 @@ class Behaviour:
             raise InputError("it rules out everyone's choices.")
         # A stride through episodes in their own order could keep hitting the same few tasks.
         order, players = rng.permutation(len(weight)), -(-episodes * len(sizes) // len(run))
+        # A few long runs would stand for few of the people, and hide how runs differ by chance.
+        players = max(players, _FEWEST_PLAYERS) if lasts else players
         points = (np.arange(players) + rng.random()) / players * weight.sum()
         picked = np.sort(order[np.searchsorted(np.cumsum(weight[order]), points)])
         people, counts = np.unique(self._person[heads[picked]], return_counts=True)
