@@ -86,3 +86,21 @@ def test_a_faulty_question_names_its_line(tmp_path, row, problem):
 def test_a_model_that_would_do_nothing_is_refused(model, problem):
     with pytest.raises(biaslab.InputError, match=problem):
         fitted(QUESTIONS, models={"hyperbolic": model})
+
+
+def test_an_empty_row_between_questions_changes_nothing(tmp_path):
+    header, first, *rest = QUESTIONS.to_csv(index=False).splitlines(keepends=True)
+    (file := tmp_path / "choices.csv").write_text("".join([header, first, ",,,,\n\n", *rest]))
+    model = {"one": {"rule": "hyperbolic", "discount": [0.01, 0.1], "alpha": 1, "lapse": 0}}
+    found, clean = (fitted(one, models=model)["comparison"] for one in (str(file), QUESTIONS))
+    pd.testing.assert_frame_equal(found, clean)
+
+
+@pytest.mark.parametrize("column", ["sooner_amount", "later_amount", "later_delay"])
+def test_an_empty_column_of_questions_is_named(tmp_path, column):
+    QUESTIONS.assign(**{column: ""}).to_csv(file := tmp_path / "questions.csv", index=False)
+    with pytest.raises(biaslab.InputError, match=f"line 2.*{column} is missing"):
+        biaslab.analyse(
+            kind="recovery",
+            study={"kind": "choices", "task": {"name": "intertemporal", "questions": str(file)}},
+        )

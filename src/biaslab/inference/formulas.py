@@ -15,9 +15,8 @@ from scipy.linalg import helmert
 
 from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError, listed, suggest
-from biaslab.inference.terms import Term
+from biaslab.inference.terms import NAME, Term, covariates
 
-_NAME = re.compile(r"`([^`]+)`|([^\W\d][\w.]*)")
 _BLANKS = ("", "NA", "N/A", "NaN", "nan")
 _SYNTAX = (
     "Join names of columns with +, * or :, as in 'group * condition + age'. "
@@ -34,10 +33,10 @@ class _Coded(NamedTuple):
 def parse(formula: str) -> list[tuple[str, ...]]:
     """The covariates in each term, main effects first."""
     names = covariates(formula)
-    if stray := re.search(r"[^\s+*:()]|\*\s*\*", _NAME.sub(" ", formula)):
+    if stray := re.search(r"[^\s+*:()]|\*\s*\*", NAME.sub(" ", formula)):
         raise InputError(f"The formula {formula!r} cannot hold {stray[0]!r}. {_SYNTAX}")
     # Stand-ins keep the user's text away from the parser, which would take some of it for Python.
-    plain = _NAME.sub(lambda found: f" v{names.index(found[1] or found[2])} ", formula)
+    plain = NAME.sub(lambda found: f" v{names.index(found[1] or found[2])} ", formula)
     known = {f"v{index}": name for index, name in enumerate(names)}
     try:
         parsed = DefaultFormulaParser(include_intercept=False).get_terms(plain).root
@@ -54,11 +53,6 @@ def parse(formula: str) -> list[tuple[str, ...]]:
                 f"terms that it is made of. Write {' * '.join(term)!r}."
             )
     return sorted(terms, key=len)
-
-
-def covariates(formula: str) -> list[str]:
-    """The columns that a formula names, in order."""
-    return list(dict.fromkeys(odd or plain for odd, plain in _NAME.findall(formula)))
 
 
 def coded_terms(formula: str, table: pd.DataFrame, people: ArrayLike) -> list[Term]:

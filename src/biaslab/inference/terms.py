@@ -1,8 +1,11 @@
 """The terms of a regression, as arrays."""
 
+import re
 from typing import NamedTuple
 
 from biaslab.arrays import Floats
+
+NAME = re.compile(r"`([^`]+)`|([^\W\d][\w.]*)")
 
 
 class Term(NamedTuple):
@@ -16,3 +19,8 @@ class Term(NamedTuple):
     columns: Floats  # (units, coefficients)
     contrasts: dict[str, Floats]
     within: bool
+
+
+def covariates(formula: str) -> list[str]:
+    """The columns that a formula names, in order."""
+    return list(dict.fromkeys(odd or plain for odd, plain in NAME.findall(formula)))

@@ -15,7 +15,7 @@ AGENTS_BOOK = (
 # An underscore inside a word means nothing in Markdown, so names like not_busy stay readable.
 _MARKUP = re.compile(r"[\\`*\[\]|#$~!]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARK = re.compile(r"\A(\d+(?=[.)])|(?=[-+]))(.)(?= |\Z)")
-_MOST_DIGITS = 6
+_MOST_DIGITS = 10
 
 
 def text(label: object) -> str:

@@ -16,7 +16,10 @@ from biaslab.tables.rows import Rows
 from biaslab.tables.sheets import open_sheet
 
 _SOONER, _LATER = "(sooner|ss|immediate|imm|now|early)", "(later|ll|delayed|del|late)"
-_AMOUNT, _DELAY = "(amount|amt|reward|value|money)", "(delay|days|time)"
+_AMOUNT, _DELAY = (
+    "(amount|amt|reward|value|money)",
+    "(delay|days|time|weeks|months|delay(days|weeks|months))",
+)
 # Our names, and the titles that others give them, the likeliest first.
 _TITLES = {
     "item": ["question|stimulus|topic|frage", "(item|question).+"],
@@ -29,7 +32,7 @@ _TITLES = {
     "step": ["(trial|pull)s?(n|nr|no|num|number|index|thisn)?"],
     "sooner_amount": [f"r?a|{_SOONER}{_AMOUNT}?|{_AMOUNT}{_SOONER}"],
     "later_amount": [f"r?b|{_LATER}{_AMOUNT}?|{_AMOUNT}{_LATER}"],
-    "sooner_delay": [f"da|{_SOONER}{_DELAY}|{_DELAY}{_SOONER}"],
+    "sooner_delay": [f"da|fed|frontend(delay)?|{_SOONER}{_DELAY}|{_DELAY}{_SOONER}"],
     "later_delay": [f"db|{_LATER}?{_DELAY}|{_DELAY}{_LATER}"],
     "deadline": ["due(date)?"],
     "day": ["submitted(at|on)?|submission(date|time)|handedin"],

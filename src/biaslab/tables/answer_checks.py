@@ -12,6 +12,7 @@ from biaslab.tables.oddities import first_like, kinds_of, note_codes, note_copie
 from biaslab.tables.rows import Labels, Rows
 
 _FEWEST_CONTROLS = 3
+_GROUP_CODES = {-1, 0, 1, 2, 3, 4}
 
 
 def note_oddities(rows: Rows, answers: pd.DataFrame, *, are_groups: bool) -> None:
@@ -19,6 +20,7 @@ def note_oddities(rows: Rows, answers: pd.DataFrame, *, are_groups: bool) -> Non
     note_codes(rows, "estimate", answers["estimate"].to_numpy(), answers["item"].to_numpy())
     _note_labelled_numbers(rows)
     _note_stray_controls(rows, answers, are_groups)
+    _note_coded_anchors(rows, answers)
     if not note_copies(rows) and (are_groups or "participant" in answers):
         # Where a question was asked twice on purpose, some of the answers differ.
         question = answers.columns.intersection(["participant", "condition", "item", "anchor"])
@@ -37,6 +39,17 @@ def _note_labelled_numbers(rows: Rows) -> None:
                 f"estimate {rows.quote('estimate', at)} has the label {labels[column.codes[at]]!r}"
                 ", and counts as a number. If it is a code for no answer, list it under `missing`."
             ),
+        )
+
+
+def _note_coded_anchors(rows: Rows, answers: pd.DataFrame) -> None:
+    anchors = np.sort(answers["anchor"].dropna().unique())
+    if len(anchors) > 1 and set(anchors) <= _GROUP_CODES:
+        typical = answers["estimate"].abs().groupby(answers["item"]).transform("median")
+        rows.note(
+            (answers["anchor"].notna() & (typical > 3 * max(_GROUP_CODES))).to_numpy(),
+            f"the anchors run only from {anchors[0]:g} to {anchors[-1]:g}, far from the answers. "
+            "If these are codes for groups, give their values in a table under `anchors`.",
         )
 
 

@@ -17,7 +17,7 @@ from biaslab.tables.layout import Layout
 from biaslab.tables.oddities import CODES, note_codes
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import EVERYONE, Labels, Rows
-from biaslab.tables.steps import step_numbers
+from biaslab.tables.steps import refuse_blank_rows, step_numbers
 from biaslab.tables.submissions import SUBMISSIONS, check_submissions
 
 STEPS = Layout(
@@ -46,6 +46,7 @@ def read_choices(
     numbers: Collection[str] = (),
     covariates: Collection[str] = (),
     optional: Collection[str] = (),
+    is_ordered: bool = True,
 ) -> pd.DataFrame:
     """The rows by participant, in the order of play. A missed trial has a blank `action`.
 
@@ -60,6 +61,8 @@ def read_choices(
         raise InputError(
             f"{rows.source} has a row per action, and `start` is for submissions. Remove `start`."
         )
+    if is_ordered and not rows.has("step"):
+        refuse_blank_rows(rows)
     return _check_steps(rows, numbers)
 
 

@@ -15,6 +15,12 @@ _PERSON = re.compile(
     r"[.#]?(?:p?id|idx|nr|no|num|number|code|name|(?:public|private)id)?(?<!^part)"
     r"|[ps]id|responseid"
 )
+_LOOKALIKES = {
+    "sooner_delay": re.compile(
+        r"da|[dt]1|fed|.*(?:delay|frontend).*|(?:ss|sooner).*(?:days|weeks|months|time)|t(?:ime)?ss"
+    )
+}
+"""For an optional column whose absence changes the meaning of the rest."""
 ANY_ID = re.compile(r"id", re.IGNORECASE)
 
 
@@ -126,6 +132,16 @@ class Header:
             return []
         free = [(at, _key(title)) for at, title in enumerate(self.titles) if at not in taken]
         return [at for kind in (_PERSON, ANY_ID) for at, key in free if kind.fullmatch(key)]
+
+    def like_absent(self, layout: Layout, positions: Mapping[str, int]) -> list[tuple[str, str]]:
+        """Each absent column's name, with the title of an unused one that may be it."""
+        absent = [name for name in layout.names if name not in {*positions, *self.ignored}]
+        return [
+            (name, title)
+            for at, title in enumerate(self.titles)
+            for name in filter(_LOOKALIKES.__contains__, absent)
+            if at not in positions.values() and _LOOKALIKES[name].fullmatch(_key(title))
+        ]
 
     def _mismatch(self, layout: Layout) -> tuple[bool, int, int]:
         strangers = sum(name not in layout.names for name in self.renamed)

@@ -14,7 +14,8 @@ QUESTIONS = Layout("questions", ("sooner_amount", "later_amount", "later_delay")
 
 def read_questions(table: Table) -> dict[str, Floats]:
     rows = read_rows(table, QUESTIONS)
-    frame = rows.frame({name: rows.numbers(name) for name in COLUMNS if rows.has(name)})
+    given = [name for name in COLUMNS if name in QUESTIONS.required or rows.has(name)]
+    frame = rows.frame({name: rows.numbers(name) for name in given})
     checked = checked_questions(frame, np.ones(len(frame), dtype=bool))
     return {name: checked[name].to_numpy(float) for name in COLUMNS}
 

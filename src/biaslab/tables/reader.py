@@ -38,6 +38,7 @@ class _Part(NamedTuple):
     is_total: Bools
     delimiter: str
     people: tuple[str, Column] | None  # The title and cells of an unmapped participant column.
+    lookalikes: list[tuple[str, str]]
 
 
 def read_rows(table: Table, *layouts: Layout) -> Rows:
@@ -74,6 +75,11 @@ def _read(file: TableFile, layouts: Sequence[Layout]) -> Rows:
             parts.append(_part(sheet, name, file, layouts))
         _check_alike(parts[0], parts[-1])
     rows = _joined(parts, source, file, is_several)
+    rows.notes.extend(
+        f"{source} has no {name}, so that counts as 0, and its column {title!r} is not read. "
+        f"If that is it, set `columns: {{{name}: {title}}}`. If not, map it to null."
+        for name, title in parts[0].lookalikes[:1]
+    )
 
     is_data = np.concatenate([part.is_data for part in parts])
     chosen = is_data.copy()
@@ -121,6 +127,7 @@ def _part(sheet: Sheet, source: str, file: TableFile, layouts: Sequence[Layout])
         lines == total_line,
         sheet.delimiter,
         next((one for one in people if tells_people_apart(one[0], one[1].take(is_data))), None),
+        header.like_absent(layout, positions),
     )
 
 

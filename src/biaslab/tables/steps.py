@@ -11,7 +11,6 @@ from biaslab.tables.rows import Labels, Rows
 def step_numbers(rows: Rows, indices: Ints, participants: Labels, conditions: Labels) -> Ints:
     """Each row's step, from 0. Without a `step` column, the order of the rows gives it."""
     if not rows.has("step"):
-        _refuse_blank_rows(rows)
         note_copies(rows)
         return np.asarray(pd.Series(indices).groupby(indices).cumcount(), dtype=np.int64)
     written = rows.whole_numbers("step", least=0).astype(np.int64)
@@ -59,7 +58,7 @@ def _follows_on(written: Ints, participants: Labels, conditions: Labels) -> Bool
     return follows
 
 
-def _refuse_blank_rows(rows: Rows) -> None:
+def refuse_blank_rows(rows: Rows) -> None:
     """With nothing to place the rows, a blank one is a lost action or the end of an episode."""
     labels = ("condition", "episode", *([] if rows.named_by_file else ["participant"]))
     if not (rows.filtered or any(map(rows.has, labels))):

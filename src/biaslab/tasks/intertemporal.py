@@ -31,6 +31,7 @@ class Intertemporal(Task):
     sooner_delays: Sequence[float]
     questions: Values = {}
     _replays = True
+    _is_ordered = False
 
     def show(self, trial: Values, world: Values, rng: Any) -> Values:
         """The question that is being repeated, or the table's next, or else one made up."""

@@ -5,13 +5,15 @@ import pandas as pd
 
 from biaslab.arrays import Bools, Floats
 from biaslab.errors import InputError, suggest
-from biaslab.studies.anchoring.scales import MAD_TO_SD, floats, to_model
+from biaslab.studies.anchoring.scales import MAD_TO_SD, floats, tamed_around, to_model
 from biaslab.studies.anchoring.settings import Outliers, Scale
 
 Faults = dict[str, Bools]
 """For each reason, the rows that it applies to."""
 
 EXCLUDED_COLUMNS = ["source", "line", "item", "condition", "participant", "text", "reason"]
+_MANY_ANCHORS = 8
+_FULL_CELL = 10
 
 
 def leave_out(rows: pd.DataFrame, faults: Faults) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -41,10 +43,18 @@ def out_of_bounds(rows: pd.DataFrame, rules: Outliers) -> Faults:
 
 
 def far_from_cell(rows: pd.DataFrame, max_z: float, scale: Scale) -> Faults:
-    """Control answers form one cell per item. A cell with no spread keeps all of its answers."""
+    """A cell with no spread keeps all of its answers.
+
+    An item's controls form one cell. So do many anchors with few answers each, around their line.
+    """
     values = pd.Series(to_model(rows["estimate"], scale), index=rows.index)
     condition = rows["condition"].where(rows["anchor"].notna(), "")
     cell = rows.groupby([condition, "item", "anchor"], dropna=False).ngroup()
+    for _, own in rows[rows["anchor"].notna()].groupby(["condition", "item"]):
+        if (count := own["anchor"].nunique()) >= _MANY_ANCHORS and len(own) < _FULL_CELL * count:
+            x, at = to_model(own["anchor"], scale), own.index
+            values[at] -= x * np.polyfit(x, tamed_around(values[at], x), 1)[0]
+            cell[at] = cell[at].min()
     gaps = (values - values.groupby(cell).transform("median")).abs()
     spread = MAD_TO_SD * floats(gaps.groupby(cell).transform("median"))
     return {"beyond max_z": (spread > 0) & (floats(gaps) > max_z * spread)}

@@ -11,6 +11,7 @@ from biaslab.studies.anchoring.settings import Scale
 
 MAD_TO_SD = 1.482602218505602
 """Turns a normal distribution's median absolute deviation into its SD."""
+_MOST_ROUNDS = 50
 
 
 def floats(values: object) -> Floats:
@@ -63,3 +64,16 @@ def tamed(values: ArrayLike, anchors: ArrayLike = ()) -> Floats:
     reach = 3 * 1.349 * robust_sd(values)
     ends = np.r_[low - reach, high + reach, floats(anchors)]
     return np.clip(floats(values), ends.min(), ends.max())
+
+
+def tamed_around(values: ArrayLike, columns: Floats, anchors: ArrayLike = ()) -> Floats:
+    """As `tamed`, but sparing values that are far out only as their `columns` predict."""
+    given, calm = floats(values), tamed(values, anchors)
+    design = np.column_stack([np.ones(len(given)), columns])
+    for _ in range(_MOST_ROUNDS):
+        fit = design @ np.linalg.lstsq(design, calm)[0]
+        wider = fit + tamed(given - fit)
+        if not (spared := np.abs(given - wider) < 0.999 * np.abs(given - calm)).any():
+            break
+        calm = np.where(spared, wider, calm)
+    return calm

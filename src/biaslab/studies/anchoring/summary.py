@@ -33,6 +33,7 @@ def write(job: Job) -> None:
     )
     effects = effects.assign(is_sound=effects["model"].isin(["", *sound]))[is_wanted]
     plain = effects[(effects["model"] == "") & ~effects["term"].str.endswith(" - mean")]
+    excludes_none = plain["low"] * plain["high"] > 0
     write_summary(
         job,
         "anchoring",
@@ -46,7 +47,11 @@ def write(job: Job) -> None:
         notes=list(job.read("notes", _TEXTS)["note"]),
         reasons=job.read("excluded")["reason"].value_counts().sort_index().to_dict(),
         measured=plain,
-        clear=plain[plain["low"] * plain["high"] > 0].sort_values("p"),
+        clear=plain[excludes_none & ~(plain["bayes_factor"] < findings.LEVEL_ODDS)].sort_values(
+            "p"
+        ),
+        hinted=plain[excludes_none].sort_values("p"),
+        level_odds=findings.LEVEL_ODDS,
         by_level=effects[effects["term"].str.endswith(" - mean")].drop_duplicates("bayes_factor"),
         modelled=effects[effects["model"] != ""],
         effect_priors=changes.PRIOR_SDS,
@@ -62,6 +67,7 @@ def _effect(job: Job) -> dict[str, object]:
     slopes = findings.slopes_with_d(job.read("anchoring_effect", _TEXTS))
     pooled = slopes.iloc[0]
     items = slopes[(slopes["condition"] == "") & (slopes["item"] != "")]
+    conditions = slopes[(slopes["condition"] != "") & (slopes["item"] == "")]
     spread, reliability = job.read("heterogeneity"), job.read("reliability")
     return {
         "slope": pooled,
@@ -71,7 +77,8 @@ def _effect(job: Job) -> dict[str, object]:
         "by_item": items.dropna(subset="estimate"),
         "items_without": int(items["estimate"].isna().sum()),
         "generalises": items["estimate"].count() >= FEWEST_GROUPS,
-        "by_condition": slopes[(slopes["condition"] != "") & (slopes["item"] == "")],
+        "by_condition": conditions.dropna(subset="estimate"),
+        "conditions_without": list(conditions["condition"][conditions["estimate"].isna()]),
         "sites": spread.iloc[0] if len(spread) else None,
         "reliability": reliability.iloc[0] if len(reliability) else None,
         "reliable": findings.RELIABLE,

@@ -38,6 +38,7 @@ from biaslab.studies.choices.simulated_settings import Simulation
 from biaslab.studies.choices.simulation import in_units_of
 from biaslab.studies.choices.trends import trend_table
 from biaslab.studies.job import Job, stacked
+from biaslab.tables.people import read_people
 from biaslab.tables.rows import EVERYONE
 
 
@@ -131,4 +132,6 @@ def choice_probabilities(job: Job) -> None:
     job.write("choice_probabilities", stacked(probabilities))
     job.write("trial_values", stacked(memories))
     job.write("observations", stacked(accounts))
-    job.write("notes", note_table(trials, settings.whole_models().values()))
+    names = settings.named_covariates()
+    people = read_people(settings.people, names).attrs["notes"] if settings.people and names else []
+    job.write("notes", note_table(trials, settings.whole_models().values(), people))

@@ -1,5 +1,6 @@
 """Each person's evidence under one model with a bias absent, and with it present."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +18,9 @@ from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import Limits
 from biaslab.tasks.common.observed import Trials
 
+Refit = Callable[[Hypotheses], tuple[Floats, Bools]]
+"""The same people's log evidence under another model, and whether it converged."""
+
 
 def with_biases(
     fit: Fit,
@@ -27,21 +31,31 @@ def with_biases(
     seed: int,
     progress: Progress,
 ) -> Fit:
-    """Present is the biased part of the prior, NaN if it has none. All else stays as free."""
-    own, biases = fit.posteriors(hypotheses), hypotheses.biases(trials)
-    evidence = np.full((len(own), len(biases), 3), np.nan)
     refit = partial(
         _refitted, trials=trials, limits=limits, rows=rows, seed=seed, progress=progress
     )
+    evidence = bias_evidence(fit.posteriors(hypotheses), fit.diagnostics[:, 2], trials, refit)
+    names = np.array(list(hypotheses.biases(trials)), dtype=str)
+    return replace(fit, bias_names=names, bias_evidence=evidence)
+
+
+def bias_evidence(own: Posteriors, own_converged: Floats, trials: Trials, refit: Refit) -> Floats:
+    """As `Fit.bias_evidence`. Present is the biased part of the prior, NaN if it has none.
+
+    All else stays as free.
+    """
+    hypotheses = own.hypotheses
+    biases = hypotheses.biases(trials)
+    evidence = np.full((len(own), len(biases), 3), np.nan)
     for at, (bias, has) in enumerate(biases.items()):
-        none, converged = hypotheses.model.model.biases[bias], fit.diagnostics[:, 2]
+        none, converged = hypotheses.model.model.biases[bias], own_converged
         model = hypotheses.model
         rival = model.model._unbiased(model, bias, trials)
         is_absent = np.all(
             [hypotheses.column(name) == value for name, value in none.items()], axis=0
         )
         if not has.any():
-            absent = fit.log_evidence
+            absent = own.log_evidence
         elif not has.all() and any(isinstance(value, dict) for value in none.values()):
             absent = _within(own, ~has)  # the absence is a whole prior, and the user gave one
         elif is_absent.any() and not hypotheses.continuous and rival == model.with_values(none):
@@ -51,7 +65,7 @@ def with_biases(
             converged = converged * is_settled
         present = _within(own, has) if has.any() else np.full(len(own), np.nan)
         evidence[:, at] = np.column_stack([absent, present, converged])
-    return replace(fit, bias_names=np.array(list(biases), dtype=str), bias_evidence=evidence)
+    return evidence
 
 
 def _within(own: Posteriors, cells: Bools) -> Floats:

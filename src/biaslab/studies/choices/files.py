@@ -36,12 +36,16 @@ def load_tasks(settings: ChoiceTasks, variation: Variation) -> Tasks:
 
 def load_choices(settings: ChoiceData, source: Table) -> pd.DataFrame:
     """With the columns that the task shows, and those that models or formulas may read."""
-    shown, wanted = settings.task.build().columns, settings.wanted_columns()
+    task, wanted = settings.task.build(), settings.wanted_columns()
     optional = {*wanted, *settings.task.optional_columns} - (
-        {*shown} - {*settings.task.optional_columns}
+        {*task.columns} - {*settings.task.optional_columns}
     )
     return read_choices(
-        source, start=settings.start, covariates=[*shown, *wanted], optional=optional
+        source,
+        start=settings.start,
+        covariates=[*task.columns, *wanted],
+        optional=optional,
+        is_ordered=task._is_ordered,
     )
 
 

@@ -274,17 +274,17 @@ class Intervals(Settings):
 class PopulationFit(ModelFit, Effects, Intervals):
     """What fitting one model's populations needs."""
 
+    covariates: list[str] = Field(description="Those of all the study's formulas.")
+
     def wanted_columns(self) -> list[str]:
-        from biaslab.studies.choices.group.covariates import named_covariates  # needs pandas
-
-        return [*super().wanted_columns(), *named_covariates(self.effects)]
+        return [*super().wanted_columns(), *self.covariates]
 
 
-class ChoiceExport(ChoiceData, ChoiceModels):
+class ChoiceExport(ChoiceData, ChoiceModels, Effects):
     """What it takes to set the models' fits beside the choices."""
 
     def wanted_columns(self) -> list[str]:
-        return [*self.model_columns(), *self.renamed]
+        return [*self.model_columns(), *self.renamed, *self.named_covariates()]
 
 
 class Reporting(ChoiceTasks, ChoiceModels, Intervals):
@@ -303,7 +303,7 @@ class Display(Reporting, Presentation):
     """What figures and the summary say besides their tables."""
 
 
-class ChoicesStudy(ChoicesDesign, Display, Fitting, GroupLevel, Effects):
+class ChoicesStudy(ChoicesDesign, Display, Fitting, GroupLevel):
     """Which preferences, beliefs and biases explain people's choices in a task."""
 
     kind: Literal["choices"] = Field(description="The kind of study.")
@@ -358,8 +358,9 @@ class ChoicesStudy(ChoicesDesign, Display, Fitting, GroupLevel, Effects):
     def population_of(self, name: str) -> PopulationFit:
         model = self.whole_models()[name]
         shared = {key: value for key, value in self if key in PopulationFit.model_fields}
-        shared["effects"] = {
-            key: one for key, one in self.effects.items() if key in model.continuous
+        shared |= {
+            "effects": self.effects_in(model.continuous),
+            "covariates": self.named_covariates(),
         }
         return PopulationFit(name=name, model=model, **shared)
 

@@ -99,10 +99,36 @@ class Shown:
         ends = {end: rows[end].mask(is_kind) for end in ("low", "high")}
         return rows.assign(median=rows["median"].mask(is_kind, rows["mean"]), **ends)
 
-    def of_best_model(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def of_best_model(self, rows: pd.DataFrame, as_population: bool = False) -> pd.DataFrame:
         """The rows of the best model that has any."""
         having = set(rows["model"]) if len(rows) else set()
-        return next((rows[rows["model"] == name] for name in self.ranked if name in having), rows)
+        ranked = self.ranked_as_populations if as_population else self.ranked
+        return next((rows[rows["model"] == name] for name in ranked if name in having), rows)
+
+    @cached_property
+    def ranked_as_populations(self) -> list[str]:
+        """The models from the best if everyone follows one, with any `effects`."""
+        if (rows := self.pooled("population_evidence")).empty:
+            return []
+        return list(rows.sort_values("log_evidence", ascending=False, kind="stable")["model"])
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """With a change in a logarithm as a ratio, and one in log(-log) as that of the rates."""
+        if (rows := self.last("effects")).empty:
+            return rows
+        numbers = rows[["estimate", "low", "high"]].to_numpy(float, copy=True)
+        is_log, is_rate = (
+            (rows["scale"] == "log").to_numpy(),
+            (rows["scale"] == "log_log").to_numpy(),
+        )
+        numbers[is_rate] = -numbers[is_rate][:, [0, 2, 1]]
+        numbers[is_log | is_rate] = np.exp(numbers[is_log | is_rate])
+        return rows.assign(
+            **dict(zip(("estimate", "low", "high"), numbers.T, strict=True)),
+            is_ratio=is_log | is_rate,
+            strength=rows["estimate"].abs(),
+        )
 
     def label(self, model: str, quantity: str) -> str:
         """What the model or the task calls a parameter, or a quantity that follows from one."""

@@ -115,7 +115,14 @@ STEPS = [
         "give_verdicts",
         ".verdicts:give_verdicts",
         Reporting,
-        reads=["fits", "parameters", "population", "behaviour_checks", "sampled_diagnostics"],
+        reads=[
+            "fits",
+            "parameters",
+            "population",
+            "behaviour_checks",
+            "sampled_diagnostics",
+            "sampled_split_evidence",
+        ],
         tables=["verdicts", "diagnostics", "grid_advice"],
     ),
     Step(

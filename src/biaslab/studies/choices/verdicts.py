@@ -18,6 +18,7 @@ from biaslab.studies.job import Job, stacked
 
 COLUMNS = ["participant", "bias", "bayes_factor", "verdict", "reason", "share", "low", "high"]
 _DIAGNOSTICS = ["participant", "model", "effective_draws", "evidence_error", "converged"]
+_SPLITS = "sampled_split_evidence"
 
 
 def give_verdicts(job: Job) -> None:
@@ -29,9 +30,10 @@ def give_verdicts(job: Job) -> None:
         fits = {name: read_fit(job, names, name, at, likelihoods=False) for name in names}
         misfits: set[str] = set()
         if checks is not None:
-            own = checks[(checks[list(variation)] == pd.Series(variation)).all(axis=1)]
+            own = _at(checks, variation)
             misfits = set(own["model"][~own["passed"].astype(bool)])
-        tables = verdict_tables(fits, misfits, settings.credible_level)
+        splits = _at(job.read(_SPLITS, ["bias"]), variation) if job.has(_SPLITS) else None
+        tables = verdict_tables(fits, misfits, settings.credible_level, splits)
         verdicts += [table.assign(**variation) for table in tables]
         diagnostics += [_diagnostics(name, fit).assign(**variation) for name, fit in fits.items()]
     if job.has("sampled_diagnostics"):
@@ -42,8 +44,15 @@ def give_verdicts(job: Job) -> None:
     job.write("diagnostics", stacked(diagnostics)[[*_DIAGNOSTICS, *settings.vary]])
 
 
+def _at(table: pd.DataFrame, variation: Mapping[str, object]) -> pd.DataFrame:
+    return table[(table[list(variation)] == pd.Series(variation)).all(axis=1)]
+
+
 def verdict_tables(
-    fits: Mapping[str, Fit], misfits: Collection[str], level: float
+    fits: Mapping[str, Fit],
+    misfits: Collection[str],
+    level: float,
+    splits: pd.DataFrame | None = None,
 ) -> Iterator[pd.DataFrame]:
     """A table for each bias that some model's priors allow.
 
@@ -64,8 +73,13 @@ def verdict_tables(
         others = [fit.log_evidence for name, fit in fits.items() if name not in knowing]
         best_other = np.max([np.full(len(people), -np.inf), *others], axis=0)
         outdone = best_other > np.max(list(allowing.values()), axis=0) + np.log(TELLING_FACTOR)
+        if splits is not None and len(splits):
+            for name, split in splits[splits["bias"] == bias].groupby("model"):
+                knowing[str(name)] = _shared_or_split(knowing[str(name)], split)
         with np.errstate(invalid="ignore"):
-            logs = _mean(list(allowing.values())) - _mean([own[:, 0] for own in knowing.values()])
+            logs = _mean([knowing[name][:, 1] for name in allowing]) - _mean(
+                [own[:, 0] for own in knowing.values()]
+            )
         converged = np.all([own[:, 2] > 0 for own in knowing.values()], axis=0)
         can_win = [any(name not in misfits for name in side) for side in (knowing, allowing)]
         table = _decided(logs, converged, can_win).assign(participant=people)
@@ -83,6 +97,17 @@ def verdict_tables(
                 [group.assign(participant="", share=share, low=low, high=high), table]
             )
         yield table.assign(bias=bias).reindex(columns=COLUMNS)
+
+
+def _shared_or_split(shared: Floats, split: pd.DataFrame) -> Floats:
+    """A person has one set of values, or as likely one for each level of the covariates.
+
+    Otherwise two steady rates of discounting, say, would pass for one that falls.
+    """
+    own = split[["absent", "present", "converged"]].to_numpy(float)
+    with np.errstate(invalid="ignore"):
+        either = np.logaddexp(shared[:, :2], own[:, :2]) - np.log(2)
+    return np.column_stack([either, shared[:, 2] * own[:, 2]])
 
 
 def _mean(log_evidence: list[Floats]) -> Floats:

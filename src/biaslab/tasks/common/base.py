@@ -80,6 +80,8 @@ class Task:
     """The setting, and the column, that gives an episode its length."""
     _days: float | None = None
     """How many days a unit of delay lasts, if the task knows."""
+    _is_ordered = True
+    """Whether a trial's place among the others matters."""
     _replays = False
     """Whether simulations repeat the real trials' columns, since `show` makes none up."""
 

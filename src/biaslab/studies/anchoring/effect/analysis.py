@@ -3,7 +3,7 @@
 import pandas as pd
 
 from biaslab.errors import InputError
-from biaslab.inference.formulas import covariates
+from biaslab.inference.terms import covariates
 from biaslab.studies.anchoring.effect import changes
 from biaslab.studies.anchoring.effect.contrasts import contrasted
 from biaslab.studies.anchoring.effect.groups import group_effect_table

@@ -9,10 +9,11 @@ from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference.formulas import coded_terms
 from biaslab.inference.terms import Term
-from biaslab.studies.anchoring.effect.contrasts import contrasted, why_not
-from biaslab.studies.anchoring.effect.intervals import clustered, codes
-from biaslab.studies.anchoring.effect.size import centred
-from biaslab.studies.anchoring.scales import floats, tamed
+from biaslab.models.anchoring.numerics.design import members
+from biaslab.studies.anchoring.effect.contrasts import contrasted, why_not, with_steady_controls
+from biaslab.studies.anchoring.effect.intervals import Estimate, Leverages, adder, clustered, codes
+from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS, centred, samples
+from biaslab.studies.anchoring.scales import floats, tamed_around
 from biaslab.studies.anchoring.survey import COVARIATE
 
 COLUMNS = ["model", "parameter", "term", "estimate", "low", "high", "scale", "bayes_factor", "p"]
@@ -56,76 +57,111 @@ def slope_effects(rows: pd.DataFrame, formula: str) -> pd.DataFrame:
             f"effects.anchoring: there is no slope to explain, as {why_not(rows)}. "
             "Ask about `adjustment` instead."
         )
-    x = pd.Series(centred(used, used["x"]))
-    unit = np.sqrt((x**2).groupby(used["item"]).transform("mean"))
-    y = pd.concat(
-        pd.Series(centred(part, tamed(part["value"], part["x"])), part.index)
-        for _, part in used.groupby("item")
+    terms = terms_of(formula, used)
+    columns = np.hstack([term.columns for term in terms])
+    x, y = _contrasts(with_steady_controls(used), columns)
+    unit = floats(pd.Series(x**2).groupby(used["item"]).transform("mean") ** 0.5)
+    x, y = x / unit, y / unit
+    levels = [centred(used, column) for column in columns.T]
+    slopes = [centred(used, x * column) for column in columns.T]
+    # Items have slopes of their own, unless a term is there to explain those.
+    item = codes(used["item"])
+    is_about_items = any(
+        np.array_equal(term.columns, pd.DataFrame(term.columns).groupby(item).transform("first"))
+        for term in terms
     )
-    terms, x, y = terms_of(formula, used), x / unit, y / unit
-    levels = [centred(used, column) for term in terms for column in term.columns.T]
-    slopes = [centred(used, floats(x) * column) for term in terms for column in term.columns.T]
-    return _regressed("anchoring", used, floats(y), terms, slopes, [floats(x), *levels], floats(x))
+    roots = _root_weights(used)
+    design = np.column_stack([*slopes, x, *levels, y]) * roots[:, None]
+    design = design if is_about_items else _without(x * roots, item, design)
+    return _regressed("anchoring", used, terms, design[:, :-1], design[:, -1])
+
+
+def _contrasts(used: pd.DataFrame, columns: Floats) -> tuple[Floats, Floats]:
+    """Anchors and tamed answers, centred in each stratum.
+
+    Against controls, both count from what controls with the same covariates answered.
+    """
+    x, y = used["x"].to_numpy(float, copy=True), used["value"].to_numpy(float, copy=True)
+    is_control = used["anchor"].isna().to_numpy()
+    for own in members(codes(used["stratum"])):
+        y[own] = tamed_around(y[own], columns[own], x[own])
+        if len(controls := own[is_control[own]]):
+            level, about = y[controls].mean(), columns[own] - columns[controls].mean(axis=0)
+            weights = np.linalg.lstsq(_cleaned(about[is_control[own]]), y[controls] - level)[0]
+            level = level + about @ weights
+            x[own], y[own] = np.where(is_control[own], 0, x[own] - level), y[own] - level
+    return centred(used, x), centred(used, y)
+
+
+def _cleaned(columns: Floats) -> Floats:
+    """A column that only rounding keeps from 0 would pass for one that varies."""
+    return np.asarray(columns * (np.abs(columns).max(axis=0) > 1e-9))
 
 
 def adjustment_effects(rows: pd.DataFrame, formula: str) -> pd.DataFrame:
     used = rows[rows["anchor"].notna()].reset_index(drop=True)
     terms, used = terms_of(formula, used), used.assign(stratum=used["item"])
-    columns = [centred(used, column) for term in terms for column in term.columns.T]
-    return _regressed("adjustment", used, adjustments(used), terms, columns, [], None)
+    design = np.column_stack([centred(used, own) for term in terms for own in term.columns.T])
+    roots = _root_weights(used)
+    both = np.column_stack([design, _adjustments(used, design)]) * roots[:, None]
+    both = _without(roots, codes(used["item"]), both)
+    return _regressed("adjustment", used, terms, both[:, :-1], both[:, -1])
 
 
-def adjustments(rows: pd.DataFrame) -> Floats:
+def _root_weights(rows: pd.DataFrame) -> Floats:
+    """Among many sites none counts for over two typical ones, or its own quirks would decide."""
+    site = codes(rows["condition"])
+    if len(sizes := np.bincount(site)) < MANY_CONDITIONS:
+        return np.ones(len(rows))
+    return np.asarray(np.sqrt(2 / (1 + sizes / np.median(sizes)))[site])
+
+
+def _adjustments(rows: pd.DataFrame, columns: Floats) -> Floats:
     """The distance from the anchor, in the direction that most people take, as a z score within
     the item. Wild answers are pulled in."""
     moved = rows["value"] - rows["shown"]
     side = np.sign(rows["value"].groupby(rows["item"]).transform("median") - rows["shown"])
     usual = np.sign(moved.groupby([rows["item"], side]).transform("median"))
     direction = usual.where(usual != 0, np.sign(moved.groupby(rows["item"]).transform("mean")))
-    calm = (moved * direction).groupby(rows["item"]).transform(lambda part: tamed(part))
+    calm = (
+        (moved * direction)
+        .groupby(rows["item"])
+        .transform(lambda part: tamed_around(part, columns[part.index]))
+    )
     groups = calm.groupby(rows["item"])
     return floats(((calm - groups.transform("mean")) / groups.transform("std")).fillna(0))
 
 
 def _regressed(
-    parameter: str,
-    rows: pd.DataFrame,
-    y: Floats,
-    terms: Sequence[Term],
-    columns: Sequence[Floats],
-    others: Sequence[Floats],
-    by_item: Floats | None,
+    parameter: str, rows: pd.DataFrame, terms: Sequence[Term], design: Floats, y: Floats
 ) -> pd.DataFrame:
-    """Least squares. `by_item` is a further column whose coefficient each item has for itself."""
-    design, item = np.column_stack([*columns, *others]), codes(rows["item"])
-    if by_item is not None and not any("item" in term.name.split(":") for term in terms):
-        design, y = (_without(by_item, item, part) for part in (design, y[:, None]))
-        y = y[:, 0]
-    inverse = np.linalg.pinv(design.T @ design, rtol=1e-10, hermitian=True)
-    if not np.allclose(np.diag(inverse @ design.T @ design)[: len(columns)], 1, atol=1e-5):
+    """Least squares. The terms' columns come first in the design."""
+    count = sum(term.columns.shape[1] for term in terms)
+    white, sizes, axes = np.linalg.svd(_cleaned(design), full_matrices=False)
+    kept = sizes > 1e-5 * sizes[0]
+    white, axes = white[:, kept], axes[kept, :count]
+    if not np.allclose((axes**2).sum(axis=0), 1, atol=1e-5):
         raise InputError(
             f"effects.{parameter}: a term cannot be told apart from the items, or from which "
             "anchor was shown. Remove it from the formula."
         )
-    coefficients = inverse @ (design.T @ y)
-    influences = (design @ inverse[:, : len(columns)]) * (y - design @ coefficients)[:, None]
+    loadings, residuals = axes / sizes[kept, None], y - white @ (white.T @ y)
     fitted, person = design.shape[1] + rows["stratum"].nunique(), codes(rows["person"])
-    found = []
+    groupings = [Leverages(white, residuals, groups) for groups in samples(rows)]
+
+    def estimated(contrast: Floats) -> Estimate:
+        weights, between = white @ contrast, [one.between(contrast) for one in groupings]
+        return clustered(float(weights @ y), weights * residuals, person, between, fitted)
+
+    found, scale = [], "identity" if parameter == "anchoring" else "sd"
     for term, own in with_positions(terms):
         # The covariance over people, widened to each coefficient's whole interval.
-        sums = pd.DataFrame(influences[:, own]).groupby(person).sum().to_numpy()
-        each = [
-            clustered(value, influence, person, [item], fitted)
-            for value, influence in zip(coefficients[own], influences[:, own].T, strict=True)
-        ]
-        widths = np.array([(one.high - one.low) / (2 * 1.96) for one in each])
-        factors = widths / np.maximum(np.linalg.norm(sums, axis=0), 1e-12)
-        covariance = (sums * factors).T @ (sums * factors)
-        factor = bayes_factor(coefficients[own], covariance, PRIOR_SDS[parameter])
+        sums = floats(adder(person) @ (white @ loadings[:, own] * residuals[:, None]))
+        values, low, high = np.array([estimated(one)[:3] for one in loadings[:, own].T]).T
+        sums *= (high - low) / (2 * 1.96) / np.maximum(np.linalg.norm(sums, axis=0), 1e-12)
+        factor = bayes_factor(values, sums.T @ sums, PRIOR_SDS[parameter])
         for label, weights in term.contrasts.items():
-            value, influence = float(coefficients[own] @ weights), influences[:, own] @ weights
-            one = clustered(value, influence, person, [item], fitted)
-            scale = "identity" if parameter == "anchoring" else "sd"
+            one = estimated(loadings[:, own] @ weights)
             found.append(("", parameter, label, *one[:3], scale, factor, one.p))
     return pd.DataFrame(found, columns=COLUMNS)
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from biaslab.studies.anchoring.scales import robust_sd
+from biaslab.arrays import Floats
+from biaslab.studies.anchoring.scales import floats, robust_sd, tamed
 from biaslab.studies.anchoring.survey import COVARIATE
 
 LEAST_GAP = 0.25
@@ -17,13 +18,29 @@ _FEWEST_ROWS = 2
 def contrasted(rows: pd.DataFrame, copy_controls: bool = True) -> pd.DataFrame:
     """The answers that show an effect, sorted by `stratum`: within it, anchors are exchangeable.
 
-    `x` is the anchor on the study's scale. An item's anchors are compared within each condition;
-    failing that, across conditions; failing that, with control answers, whose `x` is their mean.
+    `x` is the anchor on the study's scale. An item's anchors are compared within each condition,
+    or across them if none has several; failing that, with control answers, whose `x` is their mean.
     Controls that conditions share are copied to each, or else dealt out among them.
     """
     strata = [part for _, item in rows.groupby("item") for part in _strata(item, copy_controls)]
     numbered = [part.assign(stratum=number) for number, part in enumerate(strata)]
     return pd.concat(numbered or [rows[:0].assign(x=0.0, stratum=0, against="")])
+
+
+def with_steady_controls(used: pd.DataFrame) -> pd.DataFrame:
+    """Contrasted answers, where no wild control answer moves the controls' `x`."""
+    x, is_control = used["x"].to_numpy(float, copy=True), used["anchor"].isna().to_numpy()
+    controls = used[is_control].groupby("stratum")["value"]
+    x[is_control] = controls.transform(lambda own: tamed(own).mean())
+    return used.assign(x=x)
+
+
+def calm_values(used: pd.DataFrame) -> Floats:
+    """Wild answers pulled in, within each stratum, as conditions may lie far apart."""
+    values, x, calm = floats(used["value"]), floats(used["x"]), np.empty(len(used))
+    for own in used.groupby("stratum").indices.values():
+        calm[own] = tamed(values[own], x[own])
+    return calm
 
 
 def why_not(rows: pd.DataFrame) -> str:
@@ -44,10 +61,11 @@ def own_controls(item: pd.DataFrame, condition: object) -> pd.DataFrame:
 def _strata(item: pd.DataFrame, copy_controls: bool) -> list[pd.DataFrame]:
     anchored = item[item["anchor"].notna()].assign(x=lambda table: table["shown"])
     conditions = [part for _, part in anchored.groupby("condition")]
-    for against, options in (("anchors", conditions), ("conditions", [anchored])):
-        if found := [part.assign(against=against) for part in options if _differs(part)]:
-            return found
-    found, controls = [], [own_controls(item, part["condition"].iloc[0]) for part in conditions]
+    found = [part.assign(against="anchors") for part in conditions if _differs(part)]
+    if not found and _differs(anchored):
+        return [anchored.assign(against="conditions")]
+    conditions = [part for part in conditions if not _differs(part)]
+    controls = [own_controls(item, part["condition"].iloc[0]) for part in conditions]
     for number, (part, own) in enumerate(zip(conditions, controls, strict=True)):
         sharing = [k for k, other in enumerate(controls) if other.index.equals(own.index)]
         own = own if copy_controls else own[sharing.index(number) :: len(sharing)]

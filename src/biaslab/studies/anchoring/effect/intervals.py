@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
 from biaslab.arrays import Floats, Ints
+from biaslab.models.anchoring.numerics.design import members
 
 FEWEST_GROUPS = 3
 """Fewer items or sites than this say too little about others, and are taken as fixed."""
@@ -31,8 +32,50 @@ class Estimate(NamedTuple):
         return {"estimate": self.estimate, "low": self.low, "high": self.high, "se": self.se}
 
 
+class Between(NamedTuple):
+    """An estimate's variance, as the differences between items or between sites show it."""
+
+    groups: Ints
+    variance: float
+    freedom: float
+
+    @classmethod
+    def of(cls, influence: Floats, groups: Ints) -> "Between":
+        """For a mean."""
+        totals = np.bincount(groups, influence)
+        freedom = len(totals) - 1
+        return cls(groups, len(totals) / max(freedom, 1) * float(totals @ totals), freedom)
+
+
+class Leverages:
+    """For a regression: the jackknife over groups, with Satterthwaite's degrees of freedom.
+
+    A large group bends the fit towards itself, so its own residuals would understate its error.
+    """
+
+    def __init__(self, white: Floats, residuals: Floats, groups: Ints) -> None:
+        """`white` is the design, with orthonormal columns."""
+        self._groups, parts = groups, members(groups)
+        self._shares = np.array([white[own].T @ white[own] for own in parts])
+        self._scores = np.array([white[own].T @ residuals[own] for own in parts])
+        held, axes = np.linalg.eigh(self._shares)
+        gains = np.where(held < 1 - 1e-8, 1 / np.maximum(1 - held, 1e-8), 0.0)
+        self._gains = (axes * gains[:, None]) @ axes.swapaxes(1, 2)
+
+    def between(self, contrast: Floats) -> Between:
+        weights = self._gains @ contrast
+        pulls = np.einsum("gij,gj->gi", self._shares, weights)
+        own = (weights * pulls).sum(axis=1)
+        # The trace of diag(own) - pulls pulls', and that of its square, without building it.
+        lengths = (pulls**2).sum(axis=1)
+        square = own @ own - 2 * own @ lengths + ((pulls.T @ pulls) ** 2).sum()
+        freedom = (own - lengths).sum() ** 2 / square if square > 0 else np.inf
+        totals = (weights * self._scores).sum(axis=1)
+        return Between(self._groups, float(totals @ totals), max(float(freedom), 1.0))
+
+
 def clustered(
-    estimate: float, influence: Floats, people: Ints, groupings: Sequence[Ints], fitted: int
+    estimate: float, influence: Floats, people: Ints, groupings: Sequence[Between], fitted: int
 ) -> Estimate:
     """The variance between people, plus what each grouping's members differ by beyond chance.
 
@@ -42,18 +85,16 @@ def clustered(
     count, within = len(np.unique(people)), pd.Series(influence)
     if len(influence) <= fitted or count < 2 or np.isnan(influence).any():
         return Estimate(estimate, np.nan, np.nan, np.nan, np.nan)
-    for groups in groupings:
+    for groups, *_ in groupings:
         within = within - within.groupby(groups).transform("mean")
     inflation = max(count / (count - 1), len(influence) / (len(influence) - fitted))
     variance = inflation * float((within.groupby(people).sum() ** 2).sum())
     doubt = variance**2 / (count - 1)
-    for groups in groupings:
-        totals = pd.Series(influence).groupby(groups).sum()
-        if (size := len(totals)) >= FEWEST_GROUPS:
-            between = size / (size - 1) * float((totals**2).sum())
+    for groups, between, freedom in groupings:
+        if groups.max() + 1 >= FEWEST_GROUPS:
             by_chance = inflation * float((within.groupby([groups, people]).sum() ** 2).sum())
             excess = max(between - by_chance, 0.0)
-            variance, doubt = variance + excess, doubt + excess * between / (size - 1)
+            variance, doubt = variance + excess, doubt + excess * between / freedom
     return Estimate.of(estimate, np.sqrt(variance), variance**2 / doubt if doubt else np.inf)
 
 

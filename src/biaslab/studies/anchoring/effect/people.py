@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Floats
+from biaslab.studies.anchoring.effect.contrasts import calm_values
 from biaslab.studies.anchoring.effect.size import centred
-from biaslab.studies.anchoring.scales import floats, tamed
+from biaslab.studies.anchoring.scales import floats
 
 FEWEST_ANSWERS = 3
 FEWEST_PEOPLE = 10
@@ -46,7 +47,7 @@ def _standardised(rows: pd.DataFrame) -> tuple[pd.DataFrame, float]:
     """Anchors and what each item's slope leaves of the answers, in SDs of the latter."""
     parts, slopes = [], []
     for _, item in rows.groupby("item"):
-        x, y = centred(item, item["x"]), centred(item, tamed(item["value"], item["x"]))
+        x, y = centred(item, item["x"]), centred(item, calm_values(item))
         slope = float(x @ y / (x @ x)) if np.ptp(item["x"]) else np.nan
         if (sd := np.std(y - slope * x)) > 0:
             parts.append(item[["participant"]].assign(x=x / sd, y=(y - slope * x) / sd))

@@ -19,7 +19,7 @@ def p_values(rows: pd.DataFrame, count: int, rng: np.random.Generator) -> Floats
     """
     strata, item, person = codes(rows["stratum"]), codes(rows["item"]), codes(rows["person"])
     table = rows[["x", "value"]].assign(rank=rows["value"].groupby(strata).rank(pct=True))
-    table["value"] = table["value"].groupby(item).transform(tamed)
+    table["value"] = table["value"].groupby(strata).transform(tamed)
     table -= table.groupby(strata).transform("mean")
     anchors, *answers = floats((table / table.groupby(item).transform("std")).fillna(0)).T
     by_person, pair = adder(person), np.unique(item * len(rows) + person, return_inverse=True)

@@ -5,11 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from biaslab.arrays import Floats
-from biaslab.studies.anchoring.effect.contrasts import contrasted, why_not
-from biaslab.studies.anchoring.effect.intervals import clustered, codes
+from biaslab.arrays import Floats, Ints
+from biaslab.studies.anchoring.effect.contrasts import (
+    calm_values,
+    contrasted,
+    why_not,
+    with_steady_controls,
+)
+from biaslab.studies.anchoring.effect.intervals import Between, clustered, codes
 from biaslab.studies.anchoring.effect.shuffles import p_values
-from biaslab.studies.anchoring.scales import floats, tamed
+from biaslab.studies.anchoring.scales import floats
 
 COLUMNS = [
     "condition",
@@ -52,15 +57,26 @@ def by_condition(used: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def completed(found: list[Row], rows: pd.DataFrame, used: pd.DataFrame) -> pd.DataFrame:
     """The table, with a blank row and the reason wherever there is no slope."""
-    lacking = {"": rows} if used.empty else {}
-    lacking |= {str(k): part for k, part in rows.groupby("item") if k not in set(used["item"])}
+    anchored = rows[rows["anchor"].notna()]
+    lacking = [("", "", rows)] if used.empty else []
+    lacking += [
+        ("", str(k), part) for k, part in rows.groupby("item") if k not in set(used["item"])
+    ]
+    for condition in set(anchored["condition"]) - set(used["condition"]) if len(used) else ():
+        lacking.append((condition, "", rows[rows["condition"] == condition]))
     blanks = [
-        {"condition": "", "item": item, "measure": "slope", "note": why_not(part)}
-        for item, part in lacking.items()
+        {"condition": condition, "item": item, "measure": "slope", "note": why_not(part)}
+        for condition, item, part in lacking
     ]
     table = pd.DataFrame([*found, *blanks]).reindex(columns=COLUMNS)
     table = table.assign(n=table["n"].astype("Int64"), note=table["note"].fillna(""))
     return table.sort_values(["condition", "item"], kind="stable", ignore_index=True)
+
+
+def samples(rows: pd.DataFrame) -> list[Ints]:
+    """What stands for others of its kind, besides people: items, and many conditions."""
+    has_sites = rows["condition"].nunique() >= MANY_CONDITIONS
+    return [codes(rows[name]) for name in ("item", *["condition"] * has_sites)]
 
 
 def centred(rows: pd.DataFrame, values: "pd.Series[float] | Floats") -> Floats:
@@ -70,12 +86,13 @@ def centred(rows: pd.DataFrame, values: "pd.Series[float] | Floats") -> Floats:
 
 
 def _measures(rows: pd.DataFrame, shuffles: int, rng: np.random.Generator) -> Iterator[Row]:
-    items = dict(list(rows.reset_index(drop=True).groupby("item")))
-    chances = dict(zip(("slope", "d"), p_values(rows, shuffles, rng), strict=True))
-    calm = [_slope(part, tamed(part["value"], part["x"]))[0] for part in items.values()]
+    items = dict(list(rows.groupby("item")))
+    steady = with_steady_controls(rows)
+    chances = dict(zip(("slope", "d"), p_values(steady, shuffles, rng), strict=True))
+    calm = [_slope(part, calm_values(part))[0] for _, part in steady.groupby("item")]
     for measure, fits in (
         ("slope", [_slope(part, floats(part["value"])) for part in items.values()]),
-        ("d", [_d(part) for part in items.values()]),
+        ("d", [_d(part.reset_index(drop=True)) for _, part in steady.groupby("item")]),
     ):
         mean = float(np.mean([value for value, _ in fits]))
         # An item's answers share its distance from the mean, which the pooled interval needs.
@@ -99,12 +116,12 @@ def _measures(rows: pd.DataFrame, shuffles: int, rng: np.random.Generator) -> It
 
 
 def _interval(rows: pd.DataFrame, value: float, influence: Floats) -> dict[str, float]:
-    groupings = [codes(rows["item"])]
-    if rows["condition"].nunique() >= MANY_CONDITIONS:
-        groupings.append(codes(rows["condition"]))
+    groupings = [Between.of(influence, groups) for groups in samples(rows)]
     fitted = rows["stratum"].nunique() + rows["item"].nunique()
     people = codes(rows["person"])
-    within = influence - pd.Series(influence).groupby(groupings[0]).transform("mean").to_numpy()
+    within = (
+        influence - pd.Series(influence).groupby(groupings[0].groups).transform("mean").to_numpy()
+    )
     alone = clustered(value, within, people, [], fitted)
     return clustered(value, influence, people, groupings, fitted).columns() | {
         "people_se": alone.se

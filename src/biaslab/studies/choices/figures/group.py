@@ -20,7 +20,7 @@ _FLAGS = {
 _CHANGES = {
     "identity": "Difference",
     "log": "Ratio",
-    "log_log": "Drop in the log of its rate",
+    "log_log": "Ratio of discount rates",
     "logit": "Difference in log odds",
     "score": "Difference in prior SDs",
 }
@@ -74,7 +74,7 @@ def _parameter(
 
 def effects(shown: Shown) -> Figure:
     """A panel per parameter of the best model that has effects, and a row per term."""
-    rows = shown.of_best_model(shown.last("effects"))
+    rows = shown.of_best_model(shown.effects, as_population=True)
     if rows.empty:
         return notice("The study has no `effects`.")
     model = rows["model"].iloc[0]
@@ -83,12 +83,12 @@ def effects(shown: Shown) -> Figure:
     figure, axes = panels(len(groups), 1, (6.0, 1.0 + 0.42 * groups.size().max()))
     color = model_colors(shown.models)[model]
     for panel, (name, own) in zip(axes, groups, strict=True):
-        scale, numbers = own["scale"].iloc[0], own[["estimate", "low", "high"]].to_numpy().T
-        middle, low, high = np.exp(numbers) if scale == "log" else numbers
-        panel.axvline(1 if scale == "log" else 0, color=GREY, ls=":", lw=1)
+        scale, is_ratio = own[["scale", "is_ratio"]].iloc[0]
+        middle, low, high = own[["estimate", "low", "high"]].to_numpy().T
+        panel.axvline(int(is_ratio), color=GREY, ls=":", lw=1)
         panel.hlines(range(len(own)), low, high, color=color)
         panel.plot(middle, range(len(own)), "o", color=color)
-        if scale == "log" and high.max() > 10 * low.min():
+        if is_ratio and high.max() > 10 * low.min():
             log_axis(panel, "x")
         common.name_rows(panel, [wrapped(term.replace(" - ", " − "), 30) for term in own["term"]])
         factors = [f"BF {number(factor, 2)}" for factor in own["bayes_factor"]]

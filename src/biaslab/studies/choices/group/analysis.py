@@ -11,8 +11,9 @@ from biaslab.arrays import Floats
 from biaslab.errors import InputError
 from biaslab.studies.choices.files import fitted_models, load_trials, read_fit
 from biaslab.studies.choices.group import behaviour, checks, populations
+from biaslab.studies.choices.group.covariates import units_of
 from biaslab.studies.choices.group.models import pair_table, selection_table
-from biaslab.studies.choices.group.samples import POOLED, labelled, samples, within_group
+from biaslab.studies.choices.group.samples import POOLED, labelled, of_units, samples, within_group
 from biaslab.studies.choices.settings import GroupLevel
 from biaslab.studies.job import Job, stacked
 from biaslab.tasks.common.observed import Trials
@@ -58,12 +59,21 @@ def _tables(
         yield from populations.population_tables(name, hypotheses, fit, trials, level)
         # Seeded by its name, a model's simulation does not change with the other models.
         rng, episodes = job.rng(crc32(name.encode())), settings.simulated_episodes
-        posteriors = fit.posteriors(hypotheses)
+        posteriors, owner = fit.posteriors(hypotheses), trials.person
         if hypotheses.continuous and np.isfinite(fit.log_evidence).sum() > 1:
-            keys = {"model": name, "condition": POOLED, **settings.variations()[variation]}
-            posteriors = within_group(posteriors, _rows(job, "sampled_shrunk", keys), level)
+            keys = {"model": name, **settings.variations()[variation]}
+            if len(draws := _rows(job, "sampled_unit_draws", keys)):
+                units = units_of(
+                    settings.effects_in(hypotheses.continuous), settings.people, trials
+                )
+                posteriors, owner = of_units(hypotheses, draws, len(units.person)), units.of_row
+            else:
+                shrunk = _rows(job, "sampled_shrunk", keys | {"condition": POOLED})
+                posteriors = within_group(posteriors, shrunk, level)
         try:
-            yield from real.beside(name, posteriors, episodes, rng, settings.size_limit).items()
+            yield from real.beside(
+                name, posteriors, episodes, rng, settings.size_limit, owner
+            ).items()
         except InputError as error:
             yield "not_simulated", pd.DataFrame({"model": [name], "reason": [str(error)]})
     for condition, logs in evidence.items():

@@ -57,10 +57,15 @@ class Behaviour:
         episodes: int,
         rng: np.random.Generator,
         size_limit: int,
+        owner: Ints | None = None,
     ) -> dict[str, pd.DataFrame]:
-        """The tables `behaviour` and `behaviour_checks`, or an `InputError` that says why not."""
+        """The tables `behaviour` and `behaviour_checks`, or an `InputError` that says why not.
+
+        `owner` has each row's place in the posteriors. By default that is its person.
+        """
+        whose = self._person if owner is None else owner[self._first]
         episodes = min(episodes, ceil(episodes * _USUAL_LENGTH * self._trials.opens.mean()))
-        origin, player, points, chosen = self._cast(posteriors, episodes, rng)
+        origin, player, points, chosen = self._cast(posteriors, whose, episodes, rng)
         played = self._played_events(origin, player, points, chosen, rng, size_limit)
         try:
             tallies = self._tally(played, origin, np.ones(len(origin)), player)
@@ -85,7 +90,7 @@ class Behaviour:
         )
 
     def _cast(
-        self, posteriors: Posteriors, episodes: int, rng: np.random.Generator
+        self, posteriors: Posteriors, whose: Ints, episodes: int, rng: np.random.Generator
     ) -> tuple[Ints, Ints, Points, Ints]:
         """Real episodes to replay, evenly spread, with who plays each and which point they are.
 
@@ -96,7 +101,7 @@ class Behaviour:
         run = trials.unit[self._first] if lasts else np.arange(len(self._first))
         members, sizes = np.argsort(run, kind="stable"), np.bincount(run)
         heads = members[starts_of(sizes)]
-        weight = self._count[heads] * np.isfinite(posteriors.log_evidence)[self._person[heads]]
+        weight = self._count[heads] * np.isfinite(posteriors.log_evidence)[whose[heads]]
         if not weight.any():
             raise InputError("it rules out everyone's choices.")
         # A stride through episodes in their own order could keep hitting the same few tasks.
@@ -105,7 +110,8 @@ class Behaviour:
         players = max(players, _FEWEST_PLAYERS) if lasts else players
         points = (np.arange(players) + rng.random()) / players * weight.sum()
         picked = np.sort(order[np.searchsorted(np.cumsum(weight[order]), points)])
-        people, counts = np.unique(self._person[heads[picked]], return_counts=True)
+        picked = picked[np.argsort(whose[heads[picked]], kind="stable")]
+        people, counts = np.unique(whose[heads[picked]], return_counts=True)
         # On a grid many draws are one agent anyway. Off it, each would need a plan of its own.
         kept = min(1, _MOST_AGENTS / players) if hypotheses.continuous else 1
         drawn = [

@@ -1,6 +1,6 @@
 """From `people`, the choices' own columns and `effects` to each parameter's terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ import pandas as pd
 
 from biaslab.arrays import Ints
 from biaslab.errors import InputError, listed, suggest
-from biaslab.inference.formulas import coded_terms, covariates, parse
-from biaslab.inference.terms import Term
+from biaslab.inference.formulas import coded_terms, parse
+from biaslab.inference.terms import Term, covariates
 from biaslab.models.engine import first_alike
 from biaslab.settings.files import TableFile
 from biaslab.tables.people import read_people
 from biaslab.tasks.common.observed import Trials
 
 _MOST_UNITS_A_PERSON = 50
+_MOST_LEVELS = 4
 
 
 class Units(NamedTuple):
@@ -26,10 +27,6 @@ class Units(NamedTuple):
     person: Ints
     terms: dict[str, list[Term]]
     """By parameter."""
-
-
-def named_covariates(effects: Mapping[str, str]) -> list[str]:
-    return list(dict.fromkeys(name for formula in effects.values() for name in covariates(formula)))
 
 
 def units_of(effects: Mapping[str, str], people: TableFile | None, trials: Trials) -> Units:
@@ -53,6 +50,19 @@ def units_of(effects: Mapping[str, str], people: TableFile | None, trials: Trial
     return Units(unit, person, terms)
 
 
+def split_people(names: Sequence[str], trials: Trials, run: Ints) -> Units:
+    """Each person's rows by the levels of these covariates, which hold through a `run` of rows.
+
+    A number with many values has two levels, split at its median.
+    """
+    table = trials.table.filter(list(names)).groupby(run).transform("first")
+    for name in table.select_dtypes("number"):
+        if table[name].nunique() > _MOST_LEVELS:
+            table[name] = table[name] > table[name].median()
+    first, unit = first_alike(trials.person, *(pd.factorize(table[name])[0] for name in table))
+    return Units(unit, trials.person[first], {})
+
+
 @contextmanager
 def _under(parameter: str) -> Iterator[None]:
     try:
@@ -62,7 +72,7 @@ def _under(parameter: str) -> Iterator[None]:
 
 
 def _by_row(effects: Mapping[str, str], people: TableFile | None, trials: Trials) -> pd.DataFrame:
-    choices, names = trials.table, named_covariates(effects)
+    choices, names = trials.table, covariates(" + ".join(effects.values()))
     table = pd.DataFrame({name: choices[name] for name in names if name in choices}, choices.index)
     listing = (
         read_people(people, names).set_index("participant") if people and names else pd.DataFrame()
@@ -72,8 +82,8 @@ def _by_row(effects: Mapping[str, str], people: TableFile | None, trials: Trials
         if name in listing and people:
             if absent := [one for one in trials.people if one not in listing.index]:
                 raise InputError(
-                    f"{key}: {name!r} is missing for {listed(absent)}, who have no row in "
-                    f"{people.name}. Add them, or leave them out with `where`."
+                    f"{key}: {name!r} is missing for {listed(absent)}, as {people.name} has no row "
+                    "for them. Add them, or leave them out with `where`."
                 )
             stated = choices["participant"].map(listing[name])
             if name in table and table[name].nunique() > 1 and (table[name] != stated).any():

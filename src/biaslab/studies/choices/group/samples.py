@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from biaslab.arrays import Ints
+from biaslab.inference.hierarchy import Hierarchy
+from biaslab.inference.posterior import draw
 from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.posteriors import Posteriors
 from biaslab.studies.choices.fit import Fit, Labels
@@ -15,6 +18,7 @@ from biaslab.studies.choices.layout import opens
 
 POOLED = ""
 """The `condition` of the rows that pool all conditions. No real condition is blank."""
+_UNIT_DRAWS = 40
 
 
 class Sample(NamedTuple):
@@ -45,6 +49,29 @@ def within_group(own: Posteriors, shrunk: pd.DataFrame, level: float) -> Posteri
         scores = own.scores[..., at]
         log_draws += (scores**2 - (scores - median.mean()) ** 2 / max(variance, 1e-4)) / 2
     return replace(own, log_draws=log_draws)
+
+
+def unit_draws(found: Hierarchy, person: Ints, rng: np.random.Generator) -> pd.DataFrame:
+    """Draws of each unit's cell and scores, with its person's own effects. None if ruled out."""
+    parts = []
+    for unit, who in enumerate(person):
+        if found.probabilities[who].any():
+            points = draw(found.probabilities[who], rng, _UNIT_DRAWS)
+            scores = found.coordinates[who, points] @ found.loadings[unit]
+            cells = rng.permutation(draw(found.cells[who], rng, _UNIT_DRAWS))
+            parts.append(pd.DataFrame(scores).add_prefix("score ").assign(unit=unit, cell=cells))
+    return pd.concat(parts)
+
+
+def of_units(hypotheses: Hypotheses, draws: pd.DataFrame, count: int) -> Posteriors:
+    """`unit_draws`, as posteriors."""
+    unit, cell = draws[["unit", "cell"]].to_numpy(np.int64).T
+    point = np.arange(len(draws)) % _UNIT_DRAWS
+    scores = np.zeros((count, _UNIT_DRAWS, len(hypotheses.continuous)))
+    scores[unit, point] = draws[[f"score {at}" for at in range(scores.shape[2])]]
+    logs = np.full((count, _UNIT_DRAWS, hypotheses.size), -np.inf)
+    logs[unit, point, cell] = -hypotheses.grid.log_prior[cell]
+    return Posteriors(hypotheses, logs.reshape(count, -1), scores, np.zeros(scores.shape[:2]))
 
 
 def labelled(table: pd.DataFrame, **labels: str) -> pd.DataFrame:

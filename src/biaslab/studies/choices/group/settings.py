@@ -1,13 +1,17 @@
 """Settings of the group level of a `choices` study."""
 
+from collections.abc import Collection
+
 from pydantic import Field
 
+from biaslab.inference.terms import covariates
 from biaslab.settings.base import Count, Positive, Settings
 from biaslab.settings.files import TableFile
 
 SAMPLED_TABLES = (
     *("population", "population_weights", "shrunk", "condition_differences"),
     *("effects", "population_evidence", "evidence", "diagnostics", "draws"),
+    *("unit_draws", "split_evidence"),
 )
 """What the population of one model with continuous priors adds to the group's tables."""
 
@@ -31,6 +35,13 @@ class Effects(Settings):
     population: PopulationPriors = Field(
         default=PopulationPriors(), description="The priors of the population."
     )
+
+    def effects_in(self, parameters: Collection[str]) -> dict[str, str]:
+        return {name: formula for name, formula in self.effects.items() if name in parameters}
+
+    def named_covariates(self) -> list[str]:
+        names = (name for formula in self.effects.values() for name in covariates(formula))
+        return list(dict.fromkeys(names))
 
 
 class Grouping(Settings):

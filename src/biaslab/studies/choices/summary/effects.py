@@ -15,31 +15,39 @@ _FINDINGS = ("changes", "leans_for", "open", "leans_against", "absent")
 
 class Effects(NamedTuple):
     table: pd.DataFrame
-    """Ratios where the scale is `log`, with each row's `finding`, and a factor's levels."""
+    """`Shown.effects`, with each row's `finding`, and a factor's levels."""
     said: pd.DataFrame
     """The best model's terms with the most evidence, each by its largest contrast."""
     others: pd.DataFrame
     """Its other terms."""
+    unexplained: list[str]
+    """Its parameters that differ between conditions too, and have no term for that."""
 
 
 def effects_of(shown: Shown) -> Effects | None:
-    if (rows := shown.last("effects")).empty:
+    if (rows := shown.effects).empty:
         return None
-    numbers = rows[["estimate", "low", "high"]].astype(float)
-    is_ratio = rows["scale"] == "log"
-    numbers.loc[is_ratio] = np.exp(numbers[is_ratio])
     table = rows.assign(
-        **numbers,
-        strength=rows["estimate"].abs(),
         finding=rows["bayes_factor"].map(_finding),
         parts=rows["term"].map(_parts),
         # A factor's contrasts share one Bayes factor.
         whole_term=rows["term"].str.replace(r": [^×]*", "", regex=True),
     )
-    terms = shown.of_best_model(table).sort_values(["bayes_factor", "strength"], ascending=False)
+    best = shown.of_best_model(table, as_population=True)
+    terms = best.sort_values(["bayes_factor", "strength"], ascending=False)
     terms = terms.drop_duplicates(["parameter", "whole_term"])
     count = int(np.clip((terms["finding"] == "changes").sum(), 1, _MOST_SAID))
-    return Effects(table, terms[:count], terms[count:])
+    return Effects(table, terms[:count], terms[count:], _unexplained(shown, best))
+
+
+def _unexplained(shown: Shown, rows: pd.DataFrame) -> list[str]:
+    has_term = rows["whole_term"] == "condition"
+    if not has_term.any() or (gaps := shown.last("condition_differences")).empty:
+        return []
+    model = rows["model"].iloc[0]
+    gaps = gaps[(gaps["model"] == model) & (gaps["low"] * gaps["high"] > 0)]
+    free = set(shown.models[model].continuous) - set(rows["parameter"][has_term])
+    return [name for name in gaps["parameter"].unique() if name in free]
 
 
 def _finding(factor: float) -> str:
