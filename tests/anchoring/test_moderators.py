@@ -112,3 +112,34 @@ def test_codes_in_place_of_anchors_are_pointed_out():
     table = answers(rng, person, item, 0, 1.0 + person % 2, level=1000)
     assert "codes for groups" in study(table).tables["notes"]["note"][0]
     assert study(table.assign(estimate=table.estimate - 998)).tables["notes"].empty
+
+
+def test_a_site_with_one_anchor_does_not_borrow_another_sites_controls():
+    rng, (person, item) = np.random.default_rng(9), layout(150)
+    kind = person % 3
+    anchor = np.choose(kind, [rng.choice([-2, 2], len(item)), 4, np.nan])
+    table = answers(rng, person, item, 0, anchor, 1.5 * (kind == 1), condition=kind % 2)
+    assert "show no anchoring" in (said := study(table).summary) and "leaves out 1" in said
+
+
+def test_a_level_that_one_item_holds_gets_no_interval():
+    rng, (person, item) = np.random.default_rng(10), layout(100, 8)
+    table = answers(rng, person, item, rng.normal(0.4, 0.15, 8)[item], odd=(item == 0) * 1)
+    rows = rows_of(table, "odd")
+    assert slope_effects(rows, "odd")[["low", "high", "bayes_factor"]].isna().all(axis=None)
+    assert slope_effects(rows, "item")["low"].notna().all()
+
+
+@pytest.mark.parametrize(("further", "differ"), [(1, False), (2, True)])
+def test_conditions_with_other_anchors_are_told_from_those_with_the_same(further, differ):
+    rng, (person, item) = np.random.default_rng(11), layout(60)
+    anchor = rng.uniform(-4, 4, len(item)) * np.where(person % 2, further, 1)
+    table = answers(rng, person, item, 0.3, anchor, condition=person % 2)
+    assert study(table).tables["sample"]["anchors_differ"][0] == differ
+
+
+def test_a_ceiling_is_pointed_out():
+    table = answers(np.random.default_rng(12), *layout(100, 1), 0.3)
+    assert study(table).tables["notes"].empty
+    capped = study(table.assign(estimate=table["estimate"].clip(upper=0.7)))
+    assert "floor or ceiling" in capped.tables["notes"]["note"][0]

@@ -258,7 +258,7 @@ NAMES = [f"p{n}" for n in range(10)]
         (
             "age",
             {"participant": NAMES[1:], "age": range(9)},
-            "'age' is missing for 'p0', who have no row",
+            "'age' is missing for 'p0', as .* has no row",
         ),
         ("age", {"participant": NAMES, "age": [None, *range(9)]}, "'age' is missing for 'p0'"),
         ("age", {"participant": NAMES, "age": 3}, "for everyone"),

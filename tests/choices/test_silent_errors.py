@@ -172,3 +172,44 @@ def test_nobody_is_biased_whom_another_rule_explains_better():
         verdicts = analyse(task=TRIALS, choices=choices, models=models)["verdicts"]
         found += verdicts[["verdict", "reason"]].fillna("").to_numpy().tolist()
     assert found == [["biased", ""], ["cannot_tell", "other_rule"]]
+
+
+class Summing(biaslab.Model):
+    """Sums over everything, where it means to add two numbers."""
+
+    priors = {"lean": {"normal": [0, 1]}}
+
+    def preferences(self, p, trial, memory):
+        return {"a": np.sum([p["lean"], p["lean"]]), "b": 0}
+
+
+class Leaning(Summing):
+    """Leans one way."""
+
+    def preferences(self, p, trial, memory):
+        return {"a": p["lean"], "b": 0}
+
+
+def framed_study(model, **keys):
+    step = np.arange(120) % 40
+    table = {"participant": np.arange(120) // 40, "frame": step // 20}
+    choices = pd.DataFrame(table | {"action": np.where((step < 20) ^ (step % 5 == 0), "a", "b")})
+    return biaslab.analyse(
+        kind="choices", task="trials", choices=choices, models={"one": model}, **keys
+    )
+
+
+@pytest.mark.parametrize("keys", [{}, {"lean": [-1, 0.5, 2]}])
+def test_a_model_that_is_not_element_wise_is_refused(keys):
+    with pytest.raises(biaslab.InputError, match=r"line \d+, in Summing.*element-wise"):
+        framed_study({"rule": Summing, **keys})
+
+
+def test_an_effect_within_an_episode_fails_no_behaviour_check():
+    tables = framed_study({"rule": Leaning}, effects={"lean": "frame"}).tables
+    assert tables["behaviour_checks"].empty
+    assert "within an episode" in tables["not_simulated"]["reason"][0]
+
+
+def test_a_study_with_no_free_parameter_has_a_summary():
+    assert "## Methods" in framed_study({"rule": "random"}).summary

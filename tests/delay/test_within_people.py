@@ -47,6 +47,18 @@ def test_two_steady_rates_are_no_present_bias_and_no_misfit(column):
     assert "for money the discount rate is 0.2" in found.summary
 
 
+def test_covariates_that_do_nothing_do_not_hide_the_one_that_does():
+    rng = np.random.default_rng(0)
+    money = choices(rng, lambda d: np.exp(-0.005 * d), 3, waits=(30, 365), commodity="money")
+    food = choices(rng, lambda d: np.exp(-0.025 * d), 3, waits=(2, 30), commodity="food")
+    table = pd.concat([money, food]).assign(hand=rng.integers(2, size=480))
+    plain, padded = (
+        study(table, models=HYPERBOLIC, effects={"discount": formula}).tables["verdicts"]
+        for formula in ("commodity", "commodity + hand")
+    )
+    assert (padded["bayes_factor"] / plain["bayes_factor"])[1:].between(1 / 3, 3).all()
+
+
 def test_a_bias_in_both_parts_still_shows():
     rng = np.random.default_rng(1)
     parts = [

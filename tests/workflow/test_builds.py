@@ -40,6 +40,14 @@ def test_a_build_is_brief_keeps_a_users_file_and_ends_with_the_answer(built):
     assert "rule fit_cost_ratios" not in log
 
 
+def test_a_page_says_which_of_its_tables_was_edited(built):
+    page, table = (built.folder / "results" / STUDY / name for name in ("report.html", "costs.csv"))
+    assert built.biaslab().returncode == 0 and "Edited by hand" not in page.read_text("utf-8")
+    table.write_text(table.read_text("utf-8").replace("not_busy", "calm"), "utf-8")
+    assert built.biaslab().returncode == 0
+    assert "Edited by hand: costs.csv" in page.read_text("utf-8")
+
+
 def test_a_failed_build_says_why_and_that_the_summary_is_old(built):
     old = built.summary(STUDY)
     built.write("bad.csv", "item,anchor\nitem_1,100\n")

@@ -13,6 +13,7 @@ from biaslab.tables.rows import Labels, Rows
 
 _FEWEST_CONTROLS = 3
 _GROUP_CODES = {-1, 0, 1, 2, 3, 4}
+_PILE, _FEWEST_PILED = 0.1, 10
 
 
 def note_oddities(rows: Rows, answers: pd.DataFrame, *, are_groups: bool) -> None:
@@ -21,6 +22,7 @@ def note_oddities(rows: Rows, answers: pd.DataFrame, *, are_groups: bool) -> Non
     _note_labelled_numbers(rows)
     _note_stray_controls(rows, answers, are_groups)
     _note_coded_anchors(rows, answers)
+    _note_piles(rows, answers)
     if not note_copies(rows) and (are_groups or "participant" in answers):
         # Where a question was asked twice on purpose, some of the answers differ.
         question = answers.columns.intersection(["participant", "condition", "item", "anchor"])
@@ -51,6 +53,25 @@ def _note_coded_anchors(rows: Rows, answers: pd.DataFrame) -> None:
             f"the anchors run only from {anchors[0]:g} to {anchors[-1]:g}, far from the answers. "
             "If these are codes for groups, give their values in a table under `anchors`.",
         )
+
+
+def _note_piles(rows: Rows, answers: pd.DataFrame) -> None:
+    """People who copy an anchor pile up too, but the models know of that."""
+    estimates = answers["estimate"].groupby(answers["item"])
+    at_end = pd.Series(False, answers.index)
+    for end in ("min", "max"):
+        there = answers["estimate"].eq(estimates.transform(end))
+        there &= answers["estimate"] != answers["anchor"]
+        count = there.groupby(answers["item"]).transform("sum")
+        at_end |= there & (count >= np.maximum(_FEWEST_PILED, _PILE * estimates.transform("size")))
+    rows.note(
+        (at_end & (estimates.transform("nunique") > _FEWEST_PILED)).to_numpy(),
+        lambda at: (
+            f"many answers to {answers['item'].iloc[at]!r} are exactly "
+            f"{rows.quote('estimate', at)}, and none goes further. A floor or ceiling flattens "
+            "the slope, and no model of the process knows of it."
+        ),
+    )
 
 
 def _note_stray_controls(rows: Rows, answers: pd.DataFrame, are_groups: bool) -> None:

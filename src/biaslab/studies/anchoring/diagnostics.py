@@ -8,6 +8,8 @@ from biaslab.studies.anchoring.scales import floats, to_item
 from biaslab.studies.anchoring.scores import correlation
 from biaslab.studies.anchoring.survey import Survey
 
+_FURTHER = 1.1
+
 
 def belief_table(experiment: Experiment) -> pd.DataFrame:
     """As `beliefs_used.csv`. `spread` is the SD on the model's scale; the rest is in item units."""
@@ -34,8 +36,18 @@ def sample_table(survey: Survey, resamples: int, no_spread: int) -> pd.DataFrame
         "resamples_without_spread": no_spread,
         "items": rows["item"].nunique(),
         "conditions": rows["condition"][rows["cell"] >= 0].nunique(),
+        "anchors_differ": _anchors_differ(rows[rows["cell"] >= 0]),
     }
     return pd.DataFrame([counts])
+
+
+def _anchors_differ(rows: pd.DataFrame) -> bool:
+    """Whether one condition's anchors lie clearly further from the answers than another's."""
+    far = (rows["shown"] - rows["value"].groupby(rows["item"]).transform("median")).abs()
+    far /= far.groupby(rows["item"]).transform("mean")
+    groups = far.groupby(rows["condition"])
+    means, margins = groups.mean(), 2 * groups.sem().fillna(0)
+    return bool((means - margins).max() > _FURTHER * (means + margins).min())
 
 
 def agreement_table(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -31,7 +31,9 @@ def write(job: Job) -> None:
     is_wanted = effects["parameter"].isin(study.effects) | effects["model"].isin(
         ["", *({PAPER.name, found.best} & set(sound) if found else ())]
     )
-    effects = effects.assign(is_sound=effects["model"].isin(["", *sound]))[is_wanted]
+    is_confounded = effects["term"].str.contains("condition:") & bool(sample["anchors_differ"])
+    is_sound = (effects["model"] == "") | (effects["model"].isin(sound) & ~is_confounded)
+    effects = effects.assign(is_sound=is_sound)[is_wanted]
     plain = effects[(effects["model"] == "") & ~effects["term"].str.endswith(" - mean")]
     excludes_none = plain["low"] * plain["high"] > 0
     write_summary(

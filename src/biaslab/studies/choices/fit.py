@@ -18,7 +18,7 @@ from biaslab.studies.choices.memories import mean_memories
 from biaslab.studies.choices.quantities import Quantities
 from biaslab.studies.choices.running import ChoiceProbabilities, EvidenceWithout, RunningMeans
 from biaslab.studies.choices.sampling import check_size, sample_owners, seeds_of, settled
-from biaslab.studies.choices.scoring import Scorer, totals
+from biaslab.studies.choices.scoring import Scorer, check_element_wise, totals
 from biaslab.studies.choices.settings import Fitting
 from biaslab.tasks.common.observed import Trials
 
@@ -106,6 +106,7 @@ def fit_model(
     memory.
     """
     every, people = settings.series_every or series_spacing(trials), np.unique(trials.person[rows])
+    check_element_wise(hypotheses, trials, settings)
     if not hypotheses.continuous:
         scorer, layout = Scorer(hypotheses, trials, settings, rows), Layout(trials, rows, every)
         quantities = Quantities(hypotheses, trials, settings)

@@ -10,6 +10,8 @@ from biaslab.errors import InputError
 from biaslab.inference.posterior import log_sum_exp
 from biaslab.inference.sampler import Draws, Progress, sample, usual_draws
 from biaslab.models.hypotheses import Hypotheses
+from biaslab.models.likelihood import Likelihood
+from biaslab.models.posteriors import Posteriors
 from biaslab.studies.choices.settings import Limits
 from biaslab.tasks.common.observed import Trials
 
@@ -40,6 +42,16 @@ def sample_owners(
         )
 
     return sample(summed, seeds, len(hypotheses.continuous), progress, draws)
+
+
+def sampled_posteriors(
+    likelihood: Likelihood, owners: Ints, seeds: Ints, progress: Progress
+) -> tuple[Posteriors, Draws]:
+    hypotheses = likelihood.hypotheses
+    draws = sample_owners(hypotheses, likelihood, owners, seeds, progress)
+    logs = draws.log_likelihood if hypotheses.size == 1 else likelihood(owners, draws.scores)
+    flat = logs.reshape(len(owners), -1)
+    return Posteriors(hypotheses, flat, draws.scores, draws.log_prior), draws
 
 
 def check_size(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> None:

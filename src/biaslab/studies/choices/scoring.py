@@ -12,6 +12,7 @@ from biaslab.models.engine import shared
 from biaslab.models.habits import with_habits
 from biaslab.models.hypotheses import Hypotheses, Points
 from biaslab.report.prose import counted
+from biaslab.settings.outside import CodeFault, blamed
 from biaslab.studies.choices.settings import ROWS_FOR_THE_GRID, Limits
 from biaslab.tasks.common.observed import Trials
 
@@ -124,6 +125,25 @@ def log_likelihoods(
     for chunk, log_p in scorer.chunks():
         table[:, chunk] = by_person(log_p)
     return table
+
+
+def check_element_wise(hypotheses: Hypotheses, trials: Trials, limits: Limits) -> None:
+    """A user's model must score one set of values alike, alone and beside others."""
+    if (cls := hypotheses.model.model).__module__.startswith("biaslab."):
+        return
+    scorer = Scorer(hypotheses, trials, limits, trials.share(0, len(trials.people)))
+    cells, scores = hypotheses.drawn(3, np.random.default_rng(0))
+    alone, beside = (
+        next(scorer.chunks(hypotheses.at(cells[:count], scores[:count])))[1][:, 0]
+        for count in (1, 3)
+    )
+    if not np.allclose(alone, beside, atol=1e-6):
+        with blamed(cls, "preferences"):
+            raise CodeFault(
+                "the same values give other probabilities beside others, or on a second call. "
+                "In each method, replace reductions such as `np.sum([a, b])` by element-wise ones "
+                "such as `a + b` or `np.maximum(a, b)`, and draw no random numbers."
+            )
 
 
 def _check_limits(hypotheses: Hypotheses, trials: Trials, limits: Limits, scorer: Scorer) -> None:

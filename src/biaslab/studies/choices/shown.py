@@ -94,6 +94,7 @@ class Shown:
     def estimates(self) -> pd.DataFrame:
         """People's parameters. A choice among kinds has its mean as `median`, and no interval."""
         rows = self.last("parameters").dropna(subset="median")
+        rows = rows.astype(dict.fromkeys(("mean", "median", "low", "high"), float))
         pairs = zip(rows["model"], rows["parameter"], strict=True)
         is_kind = np.array([not self.models[m].parameters[p].ordered for m, p in pairs], dtype=bool)
         ends = {end: rows[end].mask(is_kind) for end in ("low", "high")}
@@ -109,7 +110,7 @@ class Shown:
     def ranked_as_populations(self) -> list[str]:
         """The models from the best if everyone follows one, with any `effects`."""
         if (rows := self.pooled("population_evidence")).empty:
-            return []
+            return self.ranked
         return list(rows.sort_values("log_evidence", ascending=False, kind="stable")["model"])
 
     @cached_property

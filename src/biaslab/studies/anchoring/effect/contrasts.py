@@ -65,7 +65,9 @@ def _strata(item: pd.DataFrame, copy_controls: bool) -> list[pd.DataFrame]:
     if not found and _differs(anchored):
         return [anchored.assign(against="conditions")]
     conditions = [part for part in conditions if not _differs(part)]
-    controls = [own_controls(item, part["condition"].iloc[0]) for part in conditions]
+    # A condition with several anchors, such as another site, does not lend its controls.
+    rest = item[~item["condition"].isin([part["condition"].iloc[0] for part in found])]
+    controls = [own_controls(rest, part["condition"].iloc[0]) for part in conditions]
     for number, (part, own) in enumerate(zip(conditions, controls, strict=True)):
         sharing = [k for k, other in enumerate(controls) if other.index.equals(own.index)]
         own = own if copy_controls else own[sharing.index(number) :: len(sharing)]

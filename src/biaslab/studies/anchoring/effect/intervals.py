@@ -59,10 +59,16 @@ class Leverages:
         self._shares = np.array([white[own].T @ white[own] for own in parts])
         self._scores = np.array([white[own].T @ residuals[own] for own in parts])
         held, axes = np.linalg.eigh(self._shares)
-        gains = np.where(held < 1 - 1e-8, 1 / np.maximum(1 - held, 1e-8), 0.0)
+        is_own = held >= 1 - 1e-8
+        # Where every group has directions of its own, the groups are fixed, and no sample.
+        self._unseen = axes.swapaxes(1, 2)[is_own & ~is_own.any(axis=1).all()]
+        gains = np.where(~is_own, 1 / np.maximum(1 - held, 1e-8), 0.0)
         self._gains = (axes * gains[:, None]) @ axes.swapaxes(1, 2)
 
     def between(self, contrast: Floats) -> Between:
+        """NaN where one group alone holds a level, whose quirks nothing then measures."""
+        if (np.abs(self._unseen @ contrast) > 1e-4 * np.linalg.norm(contrast)).any():
+            return Between(self._groups, np.nan, 1.0)
         weights = self._gains @ contrast
         pulls = np.einsum("gij,gj->gi", self._shares, weights)
         own = (weights * pulls).sum(axis=1)
@@ -93,7 +99,7 @@ def clustered(
     for groups, between, freedom in groupings:
         if groups.max() + 1 >= FEWEST_GROUPS:
             by_chance = inflation * float((within.groupby([groups, people]).sum() ** 2).sum())
-            excess = max(between - by_chance, 0.0)
+            excess = float(np.maximum(between - by_chance, 0.0))
             variance, doubt = variance + excess, doubt + excess * between / freedom
     return Estimate.of(estimate, np.sqrt(variance), variance**2 / doubt if doubt else np.inf)
 

@@ -20,7 +20,7 @@ _FLAGS = {
 _CHANGES = {
     "identity": "Difference",
     "log": "Ratio",
-    "log_log": "Ratio of discount rates",
+    "log_log": "Ratio of its −log",
     "logit": "Difference in log odds",
     "score": "Difference in prior SDs",
 }

@@ -64,6 +64,8 @@ class Behaviour:
         `owner` has each row's place in the posteriors. By default that is its person.
         """
         whose = self._person if owner is None else owner[self._first]
+        if owner is not None and (whose[self._episode] != owner).any():
+            raise InputError("its `effects` change its parameters within an episode.")
         episodes = min(episodes, ceil(episodes * _USUAL_LENGTH * self._trials.opens.mean()))
         origin, player, points, chosen = self._cast(posteriors, whose, episodes, rng)
         played = self._played_events(origin, player, points, chosen, rng, size_limit)
@@ -101,6 +103,8 @@ class Behaviour:
         run = trials.unit[self._first] if lasts else np.arange(len(self._first))
         members, sizes = np.argsort(run, kind="stable"), np.bincount(run)
         heads = members[starts_of(sizes)]
+        if (whose != whose[heads][run]).any():
+            raise InputError("its `effects` change its parameters while the task runs on.")
         weight = self._count[heads] * np.isfinite(posteriors.log_evidence)[whose[heads]]
         if not weight.any():
             raise InputError("it rules out everyone's choices.")

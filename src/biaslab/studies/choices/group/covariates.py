@@ -1,6 +1,6 @@
 """From `people`, the choices' own columns and `effects` to each parameter's terms."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from biaslab.tables.people import read_people
 from biaslab.tasks.common.observed import Trials
 
 _MOST_UNITS_A_PERSON = 50
-_MOST_LEVELS = 4
 
 
 class Units(NamedTuple):
@@ -48,19 +47,6 @@ def units_of(effects: Mapping[str, str], people: TableFile | None, trials: Trial
                 formula, table.iloc[first], np.array(trials.people)[person]
             )
     return Units(unit, person, terms)
-
-
-def split_people(names: Sequence[str], trials: Trials, run: Ints) -> Units:
-    """Each person's rows by the levels of these covariates, which hold through a `run` of rows.
-
-    A number with many values has two levels, split at its median.
-    """
-    table = trials.table.filter(list(names)).groupby(run).transform("first")
-    for name in table.select_dtypes("number"):
-        if table[name].nunique() > _MOST_LEVELS:
-            table[name] = table[name] > table[name].median()
-    first, unit = first_alike(trials.person, *(pd.factorize(table[name])[0] for name in table))
-    return Units(unit, trials.person[first], {})
 
 
 @contextmanager

@@ -1,14 +1,14 @@
 """The step that fits the populations of one model with continuous priors."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from biaslab.arrays import Bools, Floats, Ints
+from biaslab.arrays import Floats, Ints
 from biaslab.errors import InputError
 from biaslab.inference.hierarchy import Hierarchy, fit_hierarchy
 from biaslab.inference.posterior import draw, log_sum_exp
@@ -17,14 +17,14 @@ from biaslab.inference.terms import Term
 from biaslab.models.hypotheses import Hypotheses
 from biaslab.models.likelihood import Likelihood
 from biaslab.models.posteriors import Posteriors
-from biaslab.studies.choices.biases import bias_evidence
 from biaslab.studies.choices.files import fitted_model, load_trials, read_fit
 from biaslab.studies.choices.fit import Fit
-from biaslab.studies.choices.group.covariates import split_people, units_of
+from biaslab.studies.choices.group.covariates import units_of
 from biaslab.studies.choices.group.described import Described
 from biaslab.studies.choices.group.samples import POOLED, labelled, unit_draws
 from biaslab.studies.choices.group.settings import SAMPLED_TABLES
-from biaslab.studies.choices.sampling import sample_owners, seeds_of, settled
+from biaslab.studies.choices.group.splits import split_evidence
+from biaslab.studies.choices.sampling import sampled_posteriors, seeds_of
 from biaslab.studies.choices.settings import PopulationFit
 from biaslab.studies.job import Job, stacked
 from biaslab.tasks.common.observed import Trials
@@ -97,51 +97,9 @@ class _Populations:
             )
         if len(pd.unique(fit.condition)) > 1:
             yield from self._conditions(fit)
-        if settings.covariates and len(fit.bias_names):
-            yield from self._split_evidence(fit)
-
-    def _split_evidence(self, fit: Fit) -> Tables:
-        """For each bias, as if people had other values at each level of the study's covariates."""
-        trials, run = self._trials, np.arange(len(self._trials))
-        if self._likelihood(trials.person).engine.remembers:
-            run = trials.unit if self._hypotheses.model.lasts else trials.episode
-        units = split_people(self._settings.covariates, trials, run)
-        if len(units.person) == len(trials.people):
-            return
-        owners = np.arange(len(units.person))
-
-        def fitted(hypotheses: Hypotheses) -> tuple[Posteriors, Bools]:
-            likelihood = Likelihood(hypotheses, trials, self._settings.size_limit, units.of_row)
-            if not hypotheses.continuous:
-                logs = likelihood(owners, np.empty((len(owners), 1, 0)))[:, 0]
-                return Posteriors.on_grid(hypotheses, logs), np.ones(len(owners), dtype=bool)
-            own, draws = self._sampled(likelihood, owners, list(owners), "people by covariate")
-            return own, settled(draws)
-
-        def refit(rival: Hypotheses) -> tuple[Floats, Bools]:
-            own, converged = fitted(rival)
-            return own.log_evidence, converged
-
-        own, converged = fitted(self._hypotheses)
-        evidence = bias_evidence(own, converged.astype(float), trials, refit)
-        for at, bias in enumerate(fit.bias_names):
-            absent, present, sure = (np.bincount(units.person, one) for one in evidence[:, at].T)
-            table = {"bias": bias, "absent": absent, "present": present}
-            yield (
-                "split_evidence",
-                pd.DataFrame(table | {"converged": sure == np.bincount(units.person)}),
-            )
-
-    def _sampled(
-        self, likelihood: Likelihood, owners: Ints, names: Sequence[object], what: str
-    ) -> tuple[Posteriors, Draws]:
-        hypotheses, seeds = likelihood.hypotheses, seeds_of(names, self._job.seed)
-        draws = sample_owners(
-            hypotheses, likelihood, owners, seeds, partial(self._job.progress, what)
-        )
-        logs = draws.log_likelihood if hypotheses.size == 1 else likelihood(owners, draws.scores)
-        flat = logs.reshape(len(owners), -1)
-        return Posteriors(hypotheses, flat, draws.scores, draws.log_prior), draws
+        progress = partial(self._job.progress, "people by covariate")
+        for table in split_evidence(self._hypotheses, trials, settings, self._job.seed, progress):
+            yield "split_evidence", table
 
     def _conditions(self, fit: Fit) -> Tables:
         """Each is sampled afresh: a person's draws for all their choices may miss it."""
@@ -149,7 +107,9 @@ class _Populations:
         for condition in map(str, pd.unique(fit.condition)):
             units = np.flatnonzero(fit.condition == condition)
             people = fit.participant[units]
-            own, draws = self._sampled(likelihood, units, list(people), f"people in {condition!r}")
+            progress = partial(self._job.progress, f"people in {condition!r}")
+            seeds = seeds_of(list(people), self._job.seed)
+            own, draws = sampled_posteriors(likelihood, units, seeds, progress)
             yield (
                 "evidence",
                 pd.DataFrame({"condition": condition, "log_evidence": own.log_evidence}),
