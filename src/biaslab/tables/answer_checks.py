@@ -16,14 +16,18 @@ _GROUP_CODES = {-1, 0, 1, 2, 3, 4}
 _PILE, _FEWEST_PILED = 0.1, 10
 
 
-def note_oddities(rows: Rows, answers: pd.DataFrame, *, are_groups: bool) -> None:
-    """`answers` are these rows, checked."""
+def note_oddities(rows: Rows, columns: Mapping[str, Labels | Floats], *, are_groups: bool) -> None:
+    """`columns` are these rows, checked. Numbers group faster than their labels."""
+    answers = pd.DataFrame(
+        {k: pd.factorize(own)[0] if own.dtype == object else own for k, own in columns.items()}
+    )
     note_codes(rows, "estimate", answers["estimate"].to_numpy(), answers["item"].to_numpy())
     _note_labelled_numbers(rows)
-    _note_stray_controls(rows, answers, are_groups)
+    _note_stray_controls(rows, answers, columns["condition"], are_groups)
     _note_coded_anchors(rows, answers)
     _note_piles(rows, answers)
-    if not note_copies(rows) and (are_groups or "participant" in answers):
+    may_repeat = len(rows.columns["estimate"].distinct) < len(rows) or rows.was_wide
+    if may_repeat and not note_copies(rows) and (are_groups or "participant" in answers):
         # Where a question was asked twice on purpose, some of the answers differ.
         question = answers.columns.intersection(["participant", "condition", "item", "anchor"])
         asked = kinds_of(answers[question])
@@ -64,17 +68,21 @@ def _note_piles(rows: Rows, answers: pd.DataFrame) -> None:
         there &= answers["estimate"] != answers["anchor"]
         count = there.groupby(answers["item"]).transform("sum")
         at_end |= there & (count >= np.maximum(_FEWEST_PILED, _PILE * estimates.transform("size")))
+    if at_end.any():
+        at_end &= estimates.transform("nunique") > _FEWEST_PILED
     rows.note(
-        (at_end & (estimates.transform("nunique") > _FEWEST_PILED)).to_numpy(),
+        at_end.to_numpy(),
         lambda at: (
-            f"many answers to {answers['item'].iloc[at]!r} are exactly "
+            f"many answers to {rows.quote('item', at)} are exactly "
             f"{rows.quote('estimate', at)}, and none goes further. A floor or ceiling flattens "
             "the slope, and no model of the process knows of it."
         ),
     )
 
 
-def _note_stray_controls(rows: Rows, answers: pd.DataFrame, are_groups: bool) -> None:
+def _note_stray_controls(
+    rows: Rows, answers: pd.DataFrame, conditions: Labels | Floats, are_groups: bool
+) -> None:
     """A condition may have controls of its own, but hardly so few, or beside a control group."""
     is_blank = answers["anchor"].isna()
     if not is_blank.any():
@@ -86,7 +94,7 @@ def _note_stray_controls(rows: Rows, answers: pd.DataFrame, are_groups: bool) ->
     rows.note(
         (is_blank & is_anchored & (are_few | (not is_anchored.all()))).to_numpy(),
         lambda at: (
-            f"the anchor is blank, though the condition {answers['condition'].iloc[at]!r} has "
+            f"the anchor is blank, though the condition {conditions[at]!r} has "
             "anchors, so this answer counts as a control. If it is none, fill the anchor in or "
             "remove the row."
         ),
@@ -98,7 +106,7 @@ def check_percent_cells(rows: Rows, items: Labels, values: Mapping[str, Floats])
     formatted = {
         name: rows.columns[name].spread([type(c) is Percent for c in rows.columns[name].distinct])
         for name in values
-        if name in rows.columns
+        if name in rows.columns and Percent in map(type, rows.columns[name].distinct)
     }
     if not any(cells.any() for cells in formatted.values()):
         return

@@ -1,17 +1,16 @@
 """Gathers the rows below a header, and tells which of them are wanted."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, count, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from biaslab.arrays import Bools, Ints
 from biaslab.errors import InputError, suggest
-from biaslab.tables.cells import Column, Record, as_whole
+from biaslab.tables.cells import Cell, Column, Record, as_whole
 from biaslab.tables.layout import Header
 
 _CHUNK_ROWS = 512
@@ -29,12 +28,12 @@ def _after_survey_headers(rows: Iterator[Record], header: Header) -> Iterator[Re
     """Skip the question texts and import ids that Qualtrics puts below the header."""
     first = list(islice(rows, 2))
     skip = 0
-    for count, (_, cells) in enumerate(first, start=1):
+    for number, (_, cells) in enumerate(first, start=1):
         if any(
             str(cell).startswith(('{"ImportId"', "{'ImportId'")) or _QUALTRICS.get(title) == cell
             for title, cell in zip(header.titles, cells, strict=False)
         ):
-            skip = count
+            skip = number
     return chain(first[skip:], rows)
 
 
@@ -44,15 +43,17 @@ def gather(rows: Iterator[Record], header: Header, positions: set[int]) -> Body:
     rows = _after_survey_headers(rows, header)
     lines: list[int] = []
     tail: deque[Record] = deque(maxlen=_CHUNK_ROWS)
-    parts: dict[int, list[NDArray[np.object_]]] = {at: [np.empty(0, object)] for at in positions}
+    seen: dict[int, dict[Cell, int]] = {at: defaultdict(count().__next__) for at in positions}
+    codes: dict[int, list[int]] = {at: [] for at in positions}
     while chunk := list(islice(rows, _CHUNK_ROWS)):
-        lines.extend(line for line, _ in chunk)
+        own_lines, cells = zip(*chunk, strict=True)
+        lines += own_lines
         tail.extend(chunk)
-        padded = [row if len(row) >= width else [*row, *[""] * width] for _, row in chunk]
-        for at, part in parts.items():
-            codes, distinct = pd.factorize(np.array([row[at] for row in padded], dtype=object))
-            part.append(distinct[codes])  # Equal cells now share one string.
-    columns = {at: Column.of(np.concatenate(parts.pop(at))) for at in positions}
+        if min(map(len, cells)) < width:
+            cells = tuple([*row, *[""] * width] for row in cells)
+        for at in positions:
+            codes[at] += map(seen[at].__getitem__, map(itemgetter(at), cells))
+    columns = {at: Column.coded(seen.pop(at), codes.pop(at)) for at in positions}
     return Body(np.array(lines, dtype=np.int64), columns, _total_line(tail))
 
 
@@ -66,9 +67,9 @@ def _total_line(tail: deque[Record]) -> int | None:
     return totals[0] if totals and totals == [tail[-1][0]] else None
 
 
-def repeats_header(columns: Mapping[int, Column], header: Header, count: int) -> Bools:
+def repeats_header(columns: Mapping[int, Column], header: Header, length: int) -> Bools:
     """Files joined end to end repeat their header."""
-    repeats = np.ones(count, dtype=np.bool_)
+    repeats = np.ones(length, dtype=np.bool_)
     for at, column in columns.items():
         if repeats.any():
             repeats &= column.spread([cell == header.titles[at] for cell in column.distinct])

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from biaslab.arrays import Bools, Ints
 
@@ -53,9 +53,13 @@ def tidy(cell: Cell) -> Cell:
     """The cell without differences that nobody can see."""
     if isinstance(cell, float):
         return cell
-    if cell.isascii() and cell.isprintable():
+    if _is_plain(cell):
         return cell.strip()
     return unicodedata.normalize("NFC", cell.replace("\r\n", "\n")).strip(_INVISIBLE).strip()
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable()
 
 
 def is_missing(cell: Cell) -> bool:
@@ -85,10 +89,20 @@ class Column:
         cls, values: "NDArray[np.object_] | pd.Series", labels: Mapping[Any, str] | None = None
     ) -> Self:
         codes, found = pd.factorize(values, use_na_sentinel=False)
-        distinct = found.tolist()
-        cells = [tidy(v if type(v) is str else as_cell(v)) for v in distinct]
+        return cls.coded(found.tolist(), codes, labels)
+
+    @classmethod
+    def coded(
+        cls, distinct: Collection[Any], codes: ArrayLike, labels: Mapping[Any, str] | None = None
+    ) -> Self:
+        is_plain = set(map(type, distinct)) == {str} and _is_plain("".join(distinct))
+        cells: list[Cell] = (
+            list(map(str.strip, distinct))
+            if is_plain
+            else [tidy(v if type(v) is str else as_cell(v)) for v in distinct]
+        )
         named = [str(tidy(labels.get(value, ""))) for value in distinct] if labels else None
-        return cls(cells, codes.astype(np.int64, copy=False), named)
+        return cls(cells, np.asarray(codes, dtype=np.int64), named)
 
     @classmethod
     def filled(cls, value: object, count: int) -> Self:

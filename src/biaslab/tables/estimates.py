@@ -90,7 +90,7 @@ def read_estimates(
     check_percent_cells(usable, items, numbers)
     columns: dict[str, Labels | Floats] = {name: labels[name][keep] for name in named}
     columns |= numbers | {name: values[keep] for name, values in groups.items()}
-    note_oddities(usable, pd.DataFrame(columns), are_groups=bool(groups))
+    note_oddities(usable, columns, are_groups=bool(groups))
     kept = usable.frame(columns | read_covariates(usable, factors))
     left_out = rows.take(~keep)
     excluded = left_out.frame(

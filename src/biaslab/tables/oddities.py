@@ -39,6 +39,8 @@ def note_lookalikes(rows: Rows, name: str) -> None:
     """Point out a label that differs from an earlier one only in case or in its digits' width."""
     column = rows.columns[name]
     texts, firsts = column.texts(), dict[str, str]()
+    if len(set(normalize("NFKC", "\0".join(texts)).casefold().split("\0"))) == len(texts):
+        return
     twins = [firsts.setdefault(normalize("NFKC", text).casefold(), text) for text in texts]
     rows.note(
         column.spread([text != twin for text, twin in zip(texts, twins, strict=True)]),

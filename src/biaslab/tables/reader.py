@@ -198,6 +198,8 @@ def _with_participants(rows: Rows, parts: list[_Part], chosen: Bools, file: Tabl
 
 
 def _refuse_uncomputed(rows: Rows, name: str, column: Column, chosen: Bools) -> None:
+    if UNCOMPUTED not in "".join(map(str, column.distinct)):
+        return
     marked = [isinstance(cell, str) and cell.startswith(UNCOMPUTED) for cell in column.distinct]
     replace(rows, columns={}).refuse(
         column.spread(marked) & chosen,

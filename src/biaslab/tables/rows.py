@@ -137,9 +137,10 @@ class Rows:
     def readings(self, name: str) -> tuple[Floats, dict[int, Reading]]:
         """Each distinct cell's value, and the readings of those that are not bare numbers."""
         read = read_numbers(self.columns[name], self.notation)
-        values = [one if isinstance(one, float) else one.value for one in read]
         odd = {code: one for code, one in enumerate(read) if isinstance(one, Reading)}
-        return np.array(values, dtype=np.float64), odd
+        for code, one in odd.items():
+            read[code] = one.value
+        return np.array(read, dtype=np.float64), odd
 
     def refuse_separators(self, bad: Bools, name: str) -> None:
         if self.notation.stated:
