@@ -5,8 +5,6 @@ import sys
 import tempfile
 import time
 
-BOTH_PAPERS = ("burn_in", "jacowitz_kahneman", "cognitive_load", "procrastination", "bandit")
-
 
 def seconds(folder, *targets):
     start = time.perf_counter()
@@ -16,11 +14,10 @@ def seconds(folder, *targets):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as papers, tempfile.TemporaryDirectory() as everything:
-        targets = [f"results/{study}/findings.html" for study in BOTH_PAPERS]
-        print(f"the two papers' five studies  {seconds(papers, *targets):6.1f} s")
-        print(f"every shipped study           {seconds(everything):6.1f} s")
-        print(f"nothing to do                 {seconds(everything):6.1f} s")
+    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as everything:
+        print(f"patience             {seconds(one, 'results/patience/report.html'):6.1f} s")
+        print(f"every shipped study  {seconds(everything):6.1f} s")
+        print(f"nothing to do        {seconds(everything):6.1f} s")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Gathers the rows below a header, and tells which of them are wanted."""
 
+from array import array
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count, islice
@@ -41,18 +42,18 @@ def gather(rows: Iterator[Record], header: Header, positions: set[int]) -> Body:
     """Keep only these columns, a chunk at a time, so that a wide file costs no memory."""
     width = max(positions) + 1
     rows = _after_survey_headers(rows, header)
-    lines: list[int] = []
+    lines = array("q")
     tail: deque[Record] = deque(maxlen=_CHUNK_ROWS)
     seen: dict[int, dict[Cell, int]] = {at: defaultdict(count().__next__) for at in positions}
-    codes: dict[int, list[int]] = {at: [] for at in positions}
+    codes = {at: array("q") for at in positions}
     while chunk := list(islice(rows, _CHUNK_ROWS)):
-        own_lines, cells = zip(*chunk, strict=True)
-        lines += own_lines
+        lines.extend(map(itemgetter(0), chunk))
+        cells = list(map(itemgetter(1), chunk))
         tail.extend(chunk)
         if min(map(len, cells)) < width:
-            cells = tuple([*row, *[""] * width] for row in cells)
+            cells = [[*row, *[""] * width] for row in cells]
         for at in positions:
-            codes[at] += map(seen[at].__getitem__, map(itemgetter(at), cells))
+            codes[at].extend(map(seen[at].__getitem__, map(itemgetter(at), cells)))
     columns = {at: Column.coded(seen.pop(at), codes.pop(at)) for at in positions}
     return Body(np.array(lines, dtype=np.int64), columns, _total_line(tail))
 
