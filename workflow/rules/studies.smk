@@ -45,9 +45,9 @@ for name, step in WIRING.rules.items():
             WIRING.log(name),
         wildcard_constraints:
             study=WIRING.studies_with(name),
-        threads: 1
         # The longest jobs start first, so that no core waits for one at the end.
         priority: step.minutes
+        threads: 1
         resources:
             mem_mb=step.mem_mb,
             runtime=step.minutes,
