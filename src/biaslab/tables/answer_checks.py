@@ -30,10 +30,10 @@ def note_oddities(rows: Rows, columns: Mapping[str, Labels | Floats], *, are_gro
     if may_repeat and not note_copies(rows) and (are_groups or "participant" in answers):
         # Where a question was asked twice on purpose, some of the answers differ.
         question = answers.columns.intersection(["participant", "condition", "item", "anchor"])
-        asked = kinds_of(answers[question])
-        given = first_like(kinds_of(answers[["estimate"]].assign(asked=asked)))
-        if (first_like(asked) == given).all():
-            note_repeats(rows, given)
+        earlier = first_like(kinds_of(answers[question]))
+        estimates = answers["estimate"].to_numpy()
+        if (estimates == estimates[earlier])[earlier >= 0].all():
+            note_repeats(rows, earlier)
 
 
 def _note_labelled_numbers(rows: Rows) -> None:

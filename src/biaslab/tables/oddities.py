@@ -105,6 +105,8 @@ def _pasted_from(kinds: Ints) -> Ints:
     Single rows repeat in honest data, but long stretches do not.
     """
     positions, earlier = np.arange(len(kinds)), first_like(kinds)
+    if (earlier < 0).all():
+        return earlier
     shifts, counts = np.unique((positions - earlier)[earlier >= 0], return_counts=True)
     # Neighbours are often alike, so the likeliest shifts are both frequent and long.
     for shift in shifts[np.argsort(-shifts * counts)[:_SHIFTS_TRIED]]:

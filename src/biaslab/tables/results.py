@@ -71,7 +71,7 @@ def unguard(labels: "pd.Series[str]") -> "pd.Series[str]":
 def _substituted(cells: "pd.Series[str]", pattern: re.Pattern[str], new: str) -> "pd.Series[str]":
     changes = {
         cell: pattern.sub(new, cell)
-        for cell in cells.unique()
+        for cell in cells.unique().tolist()
         if isinstance(cell, str) and pattern.match(cell)
     }
     return cells.map(lambda cell: changes.get(cell, cell)) if changes else cells

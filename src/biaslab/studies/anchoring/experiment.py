@@ -8,18 +8,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from biaslab.arrays import Floats, Ints
-from biaslab.errors import InputError, place
 from biaslab.models.anchoring.numerics.cells import Statistic
 from biaslab.models.anchoring.numerics.design import Design
 from biaslab.studies.anchoring import beliefs as belief_sources
-from biaslab.studies.anchoring.scales import (
-    floats,
-    standard_errors,
-    to_item,
-    to_model,
-)
+from biaslab.studies.anchoring.scales import floats, to_item, to_model
 from biaslab.studies.anchoring.settings import AnchoringSetup
-from biaslab.studies.anchoring.survey import CELL, Survey, load_survey, on_scale
+from biaslab.studies.anchoring.survey import Survey, load_survey, on_scale
 from biaslab.tables.reader import Table
 
 
@@ -61,16 +55,8 @@ class Experiment:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """A row per condition, item and anchor: `n`, `value`, its `se`, and `z`, in belief SDs."""
-        anchored = self.rows[self.rows["cell"] >= 0]
-        groups = anchored.groupby("cell")
-        cells = groups[CELL].first()
-        if self.is_grouped:
-            cells = cells.join(_pooled_groups(anchored, self.model))
-        else:
-            medians = to_model(groups["estimate"].median(), self.model.scale)
-            value = medians if self.model.summary == "median" else floats(groups["value"].mean())
-            cells = cells.assign(n=groups.size(), value=value, se=np.nan)
+        """The survey's cells, with their `chain` and `z`: the value in belief SDs."""
+        cells = self.survey.cells
         belief = self.beliefs.loc[cells["item"]]
         return cells.assign(
             chain=cells.groupby(["item", "anchor"]).ngroup(),
@@ -140,29 +126,6 @@ def build_experiment(survey: Survey) -> Experiment:
 
 def _with_unit(beliefs: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
     return beliefs.assign(unit=beliefs["spread"] if model.units == "item" else 1.0)
-
-
-def _pooled_groups(rows: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
-    """Each cell's `n`, `value` and `se`, from one or several rows of group statistics."""
-    repeats = np.flatnonzero(rows.duplicated("cell"))
-    if len(repeats) and model.summary == "median":
-        raise InputError(
-            f"{place(rows, int(repeats[0]))}: a second median for the same condition, item and "
-            "anchor, and medians cannot be pooled. Keep one row, or give each its own `condition`."
-        )
-    cell = rows["cell"]
-    size = rows["n"].where(rows["n"].notna().groupby(cell).transform("all"), 1.0)
-    share = size / size.groupby(cell).transform("sum")
-    errors = standard_errors(rows, model.summary)
-    estimate = (share * rows["estimate"]).groupby(cell).sum()
-    se = np.sqrt(((share * errors) ** 2).groupby(cell).agg(pd.Series.sum, skipna=False))
-    return pd.DataFrame(
-        {
-            "n": rows["n"].groupby(cell).agg(pd.Series.sum, skipna=False),
-            "value": to_model(estimate, model.scale),
-            "se": se / estimate if model.scale == "log" else se,
-        }
-    )
 
 
 def load_experiment(estimates: Table, beliefs: Table | None, model: AnchoringSetup) -> Experiment:

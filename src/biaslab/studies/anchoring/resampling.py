@@ -81,9 +81,10 @@ def _people(experiment: Experiment) -> tuple[Ints, Ints]:
 
 def weighted_median(ordered: Floats, weights: Ints) -> Floats:
     """The median of each row's sample, in which each ordered value occurs so many times."""
-    running = np.cumsum(weights, axis=1)
+    running = np.cumsum(weights, axis=1, dtype=np.int32)
     total = running[:, -1:]
-    middles = np.stack([(2 * running < total).sum(axis=1), (2 * running <= total).sum(axis=1)], 1)
+    halves = ((total - 1) // 2, total // 2)
+    middles = np.stack([(running <= half).sum(axis=1, dtype=np.int32) for half in halves], 1)
     values = np.broadcast_to(ordered, weights.shape)
     found = np.take_along_axis(values, np.minimum(middles, weights.shape[1] - 1), axis=1)
     return np.where(total[:, 0] > 0, found.mean(axis=1), np.nan)

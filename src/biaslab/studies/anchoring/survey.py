@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from biaslab.errors import InputError, listed
+from biaslab.errors import InputError, listed, place
 from biaslab.studies.anchoring.outliers import far_from_cell, leave_out, out_of_bounds
-from biaslab.studies.anchoring.scales import require_positive, to_model
+from biaslab.studies.anchoring.scales import floats, require_positive, standard_errors, to_model
 from biaslab.studies.anchoring.settings import AnchoringSetup, Outliers
 from biaslab.tables.beliefs import read_beliefs
 from biaslab.tables.estimates import read_estimates
@@ -34,6 +35,20 @@ class Survey:
     """Rows that the file's `where` passed over."""
     notes: list[str]
     """What the readers found odd."""
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A row per condition, item and anchor: `n`, `value` and its `se`."""
+        anchored = self.rows[self.rows["cell"] >= 0]
+        groups = anchored.groupby("cell")
+        cells = anchored.drop_duplicates("cell").set_index("cell")[CELL].sort_index()
+        if self.is_grouped:
+            return cells.join(_pooled_groups(anchored, self.setup))
+        if self.setup.summary == "median":
+            value = to_model(groups["estimate"].median(), self.setup.scale)
+        else:
+            value = floats(groups["value"].mean())
+        return cells.assign(n=groups.size(), value=value, se=np.nan)
 
 
 def load_survey(
@@ -87,6 +102,29 @@ def on_scale(rows: pd.DataFrame, setup: AnchoringSetup, is_grouped: bool) -> pd.
         row=rows.index,
         person=pd.factorize(rows["participant"], sort=True)[0] if named else rows.index,
         cell=rows.groupby(CELL).ngroup().fillna(-1).astype(np.int64),
+    )
+
+
+def _pooled_groups(rows: pd.DataFrame, model: AnchoringSetup) -> pd.DataFrame:
+    """Each cell's `n`, `value` and `se`, from one or several rows of group statistics."""
+    repeats = np.flatnonzero(rows.duplicated("cell"))
+    if len(repeats) and model.summary == "median":
+        raise InputError(
+            f"{place(rows, int(repeats[0]))}: a second median for the same condition, item and "
+            "anchor, and medians cannot be pooled. Keep one row, or give each its own `condition`."
+        )
+    cell = rows["cell"]
+    size = rows["n"].where(rows["n"].notna().groupby(cell).transform("all"), 1.0)
+    share = size / size.groupby(cell).transform("sum")
+    errors = standard_errors(rows, model.summary)
+    estimate = (share * rows["estimate"]).groupby(cell).sum()
+    se = np.sqrt(((share * errors) ** 2).groupby(cell).agg(pd.Series.sum, skipna=False))
+    return pd.DataFrame(
+        {
+            "n": rows["n"].groupby(cell).agg(pd.Series.sum, skipna=False),
+            "value": to_model(estimate, model.scale),
+            "se": se / estimate if model.scale == "log" else se,
+        }
     )
 
 
