@@ -12,7 +12,7 @@ from biaslab.studies.anchoring.effect.groups import group_effect_table
 from biaslab.studies.anchoring.effect.people import own_slopes
 from biaslab.studies.anchoring.effect.shuffles import p_values
 from biaslab.studies.anchoring.effect.sites import heterogeneity_table
-from biaslab.studies.anchoring.effect.size import effect_table
+from biaslab.studies.anchoring.effect.size import _d, effect_table
 from biaslab.studies.anchoring.settings import AnchoringSetup
 from biaslab.studies.anchoring.survey import load_survey
 
@@ -164,3 +164,31 @@ def test_sites_are_pooled_with_their_spread():
     spread = heterogeneity_table(found).iloc[0]
     assert 0 < spread.tau_low < sites.std(ddof=1) < spread.tau_high
     assert found.se[0] > 2 * found.people_se[0]
+
+
+def far_apart(high_shares, slope):
+    """Two conditions whose answers lie five SDs apart."""
+    rng, (condition, place) = np.random.default_rng(10), np.divmod(np.arange(400), 200)
+    anchor = 100 * (place < 200 * np.array(high_shares)[condition])
+    estimate = 130 - 100 * condition + slope * anchor + rng.normal(0, 20, 400)
+    table = {"condition": condition, "item": "x", "anchor": anchor, "estimate": estimate}
+    return effect(pd.DataFrame(table)).query("measure == 'd' and item == ''")
+
+
+def test_a_condition_that_got_more_high_anchors_does_not_invent_a_d():
+    pooled = far_apart((0.75, 0.25), 0).iloc[0]
+    assert -0.4 < pooled.low < 0 < pooled.high < 0.4
+    assert pooled.note == "against anchors; ranked within conditions"
+
+
+def test_conditions_far_apart_do_not_dilute_d():
+    pooled, *own = far_apart((0.5, 0.5), 0.2).itertuples()
+    assert pooled.estimate == pytest.approx(np.mean([one.estimate for one in own]), abs=0.01)
+    assert pooled.se == pytest.approx(np.hypot(*(one.se for one in own)) / 2, rel=0.05)
+
+
+def test_many_labs_by_site_still_gives_the_published_d_values(shared_data):
+    table = pd.read_csv(shared_data / "anchoring" / "many_labs_1.csv")
+    rows = contrasted(rows_of(table.rename(columns={"site": "condition"})))
+    found = [_d(item.reset_index(drop=True))[0] for _, item in rows.groupby("item")]
+    assert np.round(found, 2).tolist() == [1.79, 2.23, 1.17, 2.42]

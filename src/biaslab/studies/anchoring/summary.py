@@ -6,7 +6,7 @@ from biaslab.report.templates import write_summary
 from biaslab.studies.anchoring import findings
 from biaslab.studies.anchoring.effect import changes, people
 from biaslab.studies.anchoring.effect.intervals import FEWEST_GROUPS
-from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS
+from biaslab.studies.anchoring.effect.size import D_TOLERANCE, MANY_CONDITIONS, WITHIN_CONDITIONS
 from biaslab.studies.anchoring.process.beliefs import DOUBTS
 from biaslab.studies.anchoring.process.evidence import DECISIVE_ODDS
 from biaslab.studies.anchoring.process.priors import is_free, priors_of
@@ -66,7 +66,8 @@ def write(job: Job) -> None:
 
 
 def _effect(job: Job) -> dict[str, object]:
-    slopes = findings.slopes_with_d(job.read("anchoring_effect", _TEXTS))
+    effect = job.read("anchoring_effect", _TEXTS)
+    slopes = findings.slopes_with_d(effect)
     pooled = slopes.iloc[0]
     items = slopes[(slopes["condition"] == "") & (slopes["item"] != "")]
     conditions = slopes[(slopes["condition"] != "") & (slopes["item"] == "")]
@@ -74,6 +75,8 @@ def _effect(job: Job) -> dict[str, object]:
     return {
         "slope": pooled,
         "direction": findings.direction(pooled),
+        "is_ranked_apart": any(WITHIN_CONDITIONS in note for note in effect["note"]),
+        "d_tolerance": D_TOLERANCE,
         "is_vague": not pooled["high"] < findings.SIZEABLE,
         "is_wild": findings.is_wild(pooled),
         "by_item": items.dropna(subset="estimate"),

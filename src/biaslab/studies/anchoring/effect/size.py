@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from biaslab.arrays import Floats, Ints
+from biaslab.arrays import Bools, Floats, Ints
 from biaslab.studies.anchoring.effect.contrasts import (
     calm_values,
     contrasted,
@@ -34,6 +34,11 @@ ALPHA = 0.05
 """The summary reports an effect where the p values of both the slope and d are below this."""
 MANY_CONDITIONS = 6
 """From this many on, conditions are a sample, such as of sites, and not compared pair by pair."""
+D_TOLERANCE = 0.1
+"""Ranks across conditions give d only if it is this close, as a share, to d within conditions."""
+WITHIN_CONDITIONS = "ranked within conditions"
+_NO_VARIANCE = 1e-20
+"""Of tied ranks, rounding alone leaves this much."""
 
 Row = dict[str, object]
 
@@ -90,9 +95,11 @@ def _measures(rows: pd.DataFrame, shuffles: int, rng: np.random.Generator) -> It
     steady = with_steady_controls(rows)
     chances = dict(zip(("slope", "d"), p_values(steady, shuffles, rng), strict=True))
     calm = [_slope(part, calm_values(part))[0] for _, part in steady.groupby("item")]
+    ds = {name: _d(part.reset_index(drop=True)) for name, part in steady.groupby("item")}
+    apart = {name for name, (*_, is_apart) in ds.items() if is_apart}
     for measure, fits in (
         ("slope", [_slope(part, floats(part["value"])) for part in items.values()]),
-        ("d", [_d(part.reset_index(drop=True)) for _, part in steady.groupby("item")]),
+        ("d", [found[:2] for found in ds.values()]),
     ):
         mean = float(np.mean([value for value, _ in fits]))
         # An item's answers share its distance from the mean, which the pooled interval needs.
@@ -104,6 +111,8 @@ def _measures(rows: pd.DataFrame, shuffles: int, rng: np.random.Generator) -> It
         for (item, part, value, influence), p, robust in zip(
             results, chances[measure], [*calm, np.mean(calm)], strict=True
         ):
+            note = "against " + " and ".join(sorted(set(part["against"])))
+            is_apart = measure == "d" and (item in apart if item else bool(apart))
             yield {
                 "item": item,
                 "measure": measure,
@@ -111,7 +120,7 @@ def _measures(rows: pd.DataFrame, shuffles: int, rng: np.random.Generator) -> It
                 "p": p,
                 "n": len(part.drop_duplicates("row")),
                 "tamed": robust if measure == "slope" else np.nan,
-                "note": "against " + " and ".join(sorted(set(part["against"]))),
+                "note": f"{note}; {WITHIN_CONDITIONS}" if is_apart else note,
             }
 
 
@@ -134,20 +143,43 @@ def _slope(item: pd.DataFrame, values: Floats) -> tuple[float, Floats]:
     return slope, x * (y - slope * x) / (x @ x)
 
 
-def _d(item: pd.DataFrame) -> tuple[float, Floats]:
-    """On ranks, over the root mean of the two groups' variances, as Klein et al. (2014) had it."""
-    is_high, ranks = centred(item, item["x"]) > 0, item["value"].rank() / len(item)
-    groups = ranks.groupby(is_high)
-    gap, variance = ranks[is_high].mean() - ranks[~is_high].mean(), groups.var().mean(skipna=False)
-    if not variance > 0:
-        return np.nan, np.full(len(item), np.nan)
-    if ranks[is_high].min() > ranks[~is_high].max() or ranks[is_high].max() < ranks[~is_high].min():
+def _d(item: pd.DataFrame) -> tuple[float, Floats, bool]:
+    """d, each answer's influence, and whether the strata had to be ranked apart.
+
+    Klein et al. (2014) ranked all sites together. Strata that lie far apart would dilute that d,
+    or invent one if their shares of high anchors differ.
+    """
+    is_high, strata = centred(item, item["x"]) > 0, codes(item["stratum"])
+    together = _ranked_d(item["value"], is_high, 0 * strata)
+    if strata.any():
+        apart = _ranked_d(item["value"], is_high, strata)
+        if not abs(together[0] - apart[0]) <= D_TOLERANCE * abs(apart[0]):
+            return *apart, True
+    return *together, False
+
+
+def _ranked_d(values: "pd.Series[float]", is_high: Bools, strata: Ints) -> tuple[float, Floats]:
+    """On ranks within strata, over the root mean of the two groups' variances."""
+    cell, side = 2 * strata + is_high, np.where(is_high, 1, -1)
+    counts, ranks = np.bincount(cell).reshape(-1, 2), floats(values.groupby(strata).rank())
+    total, size = counts.sum(axis=1)[strata], counts.ravel()[cell]
+
+    def cell_means(of: Floats) -> Floats:
+        return floats(np.bincount(cell, of) / counts.ravel())
+
+    means, freedom = cell_means(ranks / total), (counts - 1).sum(axis=0)
+    squares = np.bincount(is_high, (ranks / total - means[cell]) ** 2)
+    variance = float(np.mean(squares / freedom)) if freedom.all() else 0.0
+    if not variance > _NO_VARIANCE:
+        return np.nan, np.full(len(values), np.nan)
+    # Strata count as they do in the slope.
+    weights, gaps = counts.prod(axis=1) / counts.sum(axis=1), means[1::2] - means[::2]
+    gap = float(np.average(gaps, weights=weights))
+    if np.isclose(abs(gap), 0.5, rtol=0, atol=1e-12):
         # With no overlap d is at its ceiling, and the ranks say nothing of its error.
-        return gap / np.sqrt(variance), np.full(len(item), np.nan)
+        return gap / np.sqrt(variance), np.full(len(values), np.nan)
     # The gap follows the share of the other group that lies below each answer.
-    sizes = groups.transform("size")
-    above = (ranks * len(item) - groups.rank()) / (len(item) - sizes)
-    influence = (
-        np.where(is_high, 1, -1) * (above - above.groupby(is_high).transform("mean")) / sizes
-    )
-    return gap / np.sqrt(variance), floats(influence) * (variance + gap**2 / 4) / variance**1.5
+    above = (ranks - floats(values.groupby(cell).rank())) / (total - size)
+    own = side * (above - cell_means(above)[cell]) / size + (gaps - gap)[strata] / total
+    influence = own * weights[strata] / weights.sum()
+    return gap / np.sqrt(variance), influence * (variance + gap**2 / 4) / variance**1.5
