@@ -143,3 +143,26 @@ def test_a_ceiling_is_pointed_out():
     assert study(table).tables["notes"].empty
     capped = study(table.assign(estimate=table["estimate"].clip(upper=0.7)))
     assert "floor or ceiling" in capped.tables["notes"]["note"][0]
+
+
+@pytest.mark.parametrize("explain", [slope_effects, adjustment_effects])
+@pytest.mark.parametrize("conditions", [2, 8])
+def test_a_covariate_gets_no_credit_for_the_condition_that_it_goes_with(explain, conditions):
+    rng, (person, item) = np.random.default_rng(13), layout(240, 2)
+    condition, age = person % conditions, rng.normal(30, 5, 240)[person] + 20 * (person % 2)
+    table = answers(rng, person, item, 0.15 + 0.4 * (person % 2), condition=condition, age=age)
+    found = explain(rows_of(table, "age"), "age").set_index("term")
+    assert found.low["age"] < 0 < found.high["age"]
+    if conditions == 2:
+        asked = explain(rows_of(table, "age"), "age + condition").set_index("term")
+        assert found.estimate.to_dict() == pytest.approx(asked.estimate.to_dict())
+
+
+def test_a_factor_gets_no_credit_for_another_that_is_unevenly_crossed_with_it():
+    rng, (person, item) = np.random.default_rng(14), layout(400, 2)
+    a, b = person % 2, (person % 2) ^ (person % 10 < 2)
+    table = answers(rng, person, item, 0.1 + 0.4 * b, condition=2 * a + b, a=a)
+    found = slope_effects(rows_of(table, "a"), "a")
+    assert found.term.tolist() == ["a: 1 - 0", "condition: 1 - 0", "condition: 3 - 2"]
+    assert found.low[0] < 0 < found.high[0]
+    assert (found.low[1:] > 0.2).all()

@@ -10,6 +10,7 @@ from biaslab.errors import InputError
 from biaslab.inference.formulas import coded_terms
 from biaslab.inference.terms import Term
 from biaslab.models.anchoring.numerics.design import members
+from biaslab.studies.anchoring.effect.conditions import is_between, open_pairs, unspanned
 from biaslab.studies.anchoring.effect.contrasts import contrasted, why_not, with_steady_controls
 from biaslab.studies.anchoring.effect.intervals import Estimate, Leverages, adder, clustered, codes
 from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS, centred, samples
@@ -72,8 +73,11 @@ def slope_effects(rows: pd.DataFrame, formula: str) -> pd.DataFrame:
     )
     roots = _root_weights(used)
     design = np.column_stack([*slopes, x, *levels, y]) * roots[:, None]
-    design = design if is_about_items else _without(x * roots, item, design)
-    return _regressed("anchoring", used, terms, design[:, :-1], design[:, -1])
+    # Where the anchor came with the condition, a condition has no slope of its own.
+    own = _indicators(used) * (x * roots * floats(used["against"] != "conditions"))[:, None]
+    if not is_about_items:
+        design, own = (_without(x * roots, item, part) for part in (design, own))
+    return _within_conditions("anchoring", used, terms, design, own)
 
 
 def _contrasts(used: pd.DataFrame, columns: Floats) -> tuple[Floats, Floats]:
@@ -104,8 +108,39 @@ def adjustment_effects(rows: pd.DataFrame, formula: str) -> pd.DataFrame:
     design = np.column_stack([centred(used, own) for term in terms for own in term.columns.T])
     roots = _root_weights(used)
     both = np.column_stack([design, _adjustments(used, design)]) * roots[:, None]
-    both = _without(roots, codes(used["item"]), both)
-    return _regressed("adjustment", used, terms, both[:, :-1], both[:, -1])
+    both, own = (
+        _without(roots, codes(used["item"]), part)
+        for part in (both, _indicators(used) * roots[:, None])
+    )
+    return _within_conditions("adjustment", used, terms, both, own)
+
+
+def _indicators(rows: pd.DataFrame) -> Floats:
+    return floats(pd.get_dummies(codes(rows["condition"])))
+
+
+def _within_conditions(
+    parameter: str, rows: pd.DataFrame, terms: Sequence[Term], both: Floats, own: Floats
+) -> pd.DataFrame:
+    """Each condition keeps its `own` measure, or a covariate that goes with it would get the
+    credit. `both` is the design, with the outcome as its last column."""
+    design, y, names = both[:, :-1], both[:, -1], sorted(rows["condition"].unique())
+    directions, count = unspanned(own, design), sum(term.columns.shape[1] for term in terms)
+    # As in a factor's coding, a pair of conditions is one apart.
+    extra = own @ directions / np.sqrt(2)
+    wider = np.hstack([design[:, :count], extra, design[:, count:]])
+    if len(names) < MANY_CONDITIONS:
+        pairs = {k: w / np.sqrt(2) for k, w in open_pairs(names, directions)}
+        unasked = [Term("condition", extra, pairs, False)] if pairs else []
+        return _regressed(parameter, rows, [*terms, *unasked], wider, y)
+    found = _regressed(parameter, rows, terms, wider, y)
+    # Many sites are a sample, so what they differ by is the error of a term that describes sites.
+    site = codes(rows["condition"])
+    is_of_sites = [is_between(term.columns, site) for term in terms]
+    if extra.size and any(is_of_sites):
+        at = np.repeat(is_of_sites, [len(term.contrasts) for term in terms])
+        found.loc[at] = _regressed(parameter, rows, terms, design, y)[at]
+    return found
 
 
 def _root_weights(rows: pd.DataFrame) -> Floats:
