@@ -7,10 +7,11 @@ from biaslab.studies.anchoring import findings
 from biaslab.studies.anchoring.effect import changes, people
 from biaslab.studies.anchoring.effect.intervals import FEWEST_GROUPS
 from biaslab.studies.anchoring.effect.size import D_TOLERANCE, MANY_CONDITIONS, WITHIN_CONDITIONS
+from biaslab.studies.anchoring.process.answers import SHIFT_DOUBTS
 from biaslab.studies.anchoring.process.beliefs import DOUBTS
 from biaslab.studies.anchoring.process.evidence import DECISIVE_ODDS
 from biaslab.studies.anchoring.process.priors import is_free, priors_of
-from biaslab.studies.anchoring.settings import AnchoringStudy, Outliers
+from biaslab.studies.anchoring.settings import MEASURES, AnchoringStudy, Outliers
 from biaslab.studies.anchoring.survey import FEWEST_PEOPLE
 from biaslab.studies.job import Job
 
@@ -130,6 +131,8 @@ def _process(job: Job, study: AnchoringStudy) -> dict[str, object]:
         "unsettled": list(diagnostics["model"][~diagnostics["converged"].astype(bool)]),
         "bases": {basis: DOUBTS[basis] for basis in job.read("answer_beliefs", _TEXTS)["basis"]},
         "priors": {name: (prior, is_free(prior)) for name, prior in named.items()},
+        "has_model_formula": bool(study.effects.keys() - set(MEASURES)),
+        "shift_doubts": SHIFT_DOUBTS,
         "odds": DECISIVE_ODDS,
         "lapse_scale": LAPSE_SCALE,
         "costs": costs[costs["loss"].notna()],

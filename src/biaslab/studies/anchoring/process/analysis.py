@@ -33,7 +33,9 @@ def fit_answers(job: Job) -> None:
     for done, (name, model) in enumerate(models.items() if len(rows) else ()):
         job.progress("models fitted to single answers", done, len(models))
         rng, formula = job.rng(zlib.crc32(name.encode())), study.effects.get(model.parameter)
-        fit = fit_model(model, rows, study, study.single_answers, rng, formula)
+        fit = fit_model(
+            model, rows, study, study.single_answers, rng, formula, study.effects.values()
+        )
         found.append(_tables(fit, survey, alternatives(rows, job.rng())))
     for name in FITS:
         job.write(name, stacked([tables[name] for tables in found]))

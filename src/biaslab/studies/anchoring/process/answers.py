@@ -21,6 +21,8 @@ LOCALS = ("centre", "width", "step", "median", "spread", "noise", "lapse")
 SPREAD_IN_SCORES = 4.0
 """`spread` is a share of the prior's central 95%, which is about this many scores wide."""
 FINEST_NOISE = 0.02
+SHIFT_DOUBTS = (2.0, 0.7)
+"""The prior SDs of the gap between two levels' beliefs: in centre, and in log SD."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Layout:
     priors: dict[str, Continuous]
     doubts: Floats
     """(beliefs, 2): the prior SDs of each belief's centre and log SD. Zeros hold it fixed."""
+    variants: Floats
+    """The distinct rows of the regression of beliefs: a belief's number, then its shifts."""
     conditions: int
     design: Floats
     """The distinct rows of the regression of the model's parameter."""
@@ -38,10 +42,14 @@ class Layout:
 
     @cached_property
     def maps(self) -> dict[str, "sparse.csr_array[np.float64]"]:
-        """For each of `LOCALS`, its weights on all parameters, by belief, design or condition."""
+        """For each of `LOCALS`, its weights on all parameters, by variant, design or condition."""
         each = np.eye(self.conditions)
         own = {"step": np.ones((1, 1)), "median": self.design, "spread": each, "noise": each}
-        blocks = {"centre": np.diag(self.doubts[:, 0]), "width": np.diag(self.doubts[:, 1])} | {
+        which, shifts = self.variants[:, 0].astype(np.int64), self.variants[:, 1:]
+        blocks = {
+            name: np.hstack([np.diag(self.doubts[:, k])[which], SHIFT_DOUBTS[k] * shifts])
+            for k, name in enumerate(("centre", "width"))
+        } | {
             name: block * is_free(self.priors[name])
             for name, block in (own | {"lapse": each}).items()
         }
@@ -58,6 +66,7 @@ class Layout:
 class Answers:
     """Rows with `value`, `shown`, `centre`, `spread`, and the numbers `belief`, `group`, `design`.
 
+    `belief` numbers the layout's variants.
     A situation is all of that but the value. Repeated situations and answers are computed once.
     """
 

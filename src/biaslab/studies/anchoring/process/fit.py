@@ -1,5 +1,6 @@
 """One model's posterior, given all of a study's single answers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -12,12 +13,14 @@ from biaslab.inference.laplace import Peak, climb, explore
 from biaslab.inference.terms import Term
 from biaslab.models.anchoring.base import AnchoringModel
 from biaslab.studies.anchoring.effect.changes import terms_of
+from biaslab.studies.anchoring.effect.conditions import unspanned
 from biaslab.studies.anchoring.effect.intervals import codes
 from biaslab.studies.anchoring.process.answers import Answers, Layout
 from biaslab.studies.anchoring.process.beliefs import ANCHORED_ANSWERS, DOUBTS
 from biaslab.studies.anchoring.process.likelihood import Likelihood
 from biaslab.studies.anchoring.process.priors import priors_of
 from biaslab.studies.anchoring.process.settings import AnswerPriors
+from biaslab.studies.anchoring.process.shifts import belief_shifts
 from biaslab.studies.anchoring.scales import floats
 from biaslab.studies.anchoring.settings import AnchoringSetup
 
@@ -31,6 +34,10 @@ class Fit:
     rows: pd.DataFrame
     """With each answer's `group`, which numbers its condition, and its row of the `design`."""
     terms: list[Term]
+    directions: Floats
+    """(conditions, coefficients): what conditions differ by beyond the terms. These come last."""
+    shared: list[str]
+    """The terms that beliefs could not follow."""
     likelihood: Likelihood
     peak: Peak
     rng: np.random.Generator
@@ -70,14 +77,23 @@ def fit_model(
     stated: AnswerPriors,
     rng: np.random.Generator,
     formula: str | None = None,
+    others: Iterable[str] = (),
 ) -> Fit:
-    """`rows` come with their beliefs. Without a formula, each condition has its own median."""
-    rows, terms, design = _designed(rows, formula)
+    """`rows` come with their beliefs. Each condition has its own median, whatever the formula.
+
+    Beliefs follow the `others`, its rivals' formulas, too: no model may win by freer beliefs.
+    """
+    rows, terms, design, directions = _designed(rows, formula)
     bases = rows.groupby("belief")["basis"].first()
     is_known = (bases != ANCHORED_ANSWERS).to_numpy() & (stated.belief_draws == 0)
     doubts = np.array([DOUBTS[basis] for basis in bases]) * ~is_known[:, None]
     priors = priors_of(model, stated, setup.proposals)
-    layout = Layout(model, priors, doubts, rows["group"].max() + 1, design, setup.units == "item")
+    shifts = belief_shifts(rows, sorted({formula or "", *others} - {""}), is_known)
+    variants, variant = np.unique(
+        np.column_stack([floats(rows["belief"]), shifts.columns]), axis=0, return_inverse=True
+    )
+    rows, conditions = rows.assign(belief=variant.ravel()), rows["group"].max() + 1
+    layout = Layout(model, priors, doubts, variants, conditions, design, setup.units == "item")
     people = codes(rows["participant"]) if "participant" in rows else np.arange(len(rows))
     likelihood = Likelihood(Answers(layout, rows), people)
     surface = likelihood.surface
@@ -88,16 +104,21 @@ def fit_model(
         a * lift + b * noises.sum(axis=0) for a, b in product(np.arange(-2, 2, 0.7), (-1.8, 0))
     ]
     peak = climb(surface, max(starts, key=surface.log_posterior))
-    return Fit(rows, terms, likelihood, peak, rng)
+    return Fit(rows, terms, directions, shifts.shared, likelihood, peak, rng)
 
 
-def _designed(rows: pd.DataFrame, formula: str | None) -> tuple[pd.DataFrame, list[Term], Floats]:
+def _designed(
+    rows: pd.DataFrame, formula: str | None
+) -> tuple[pd.DataFrame, list[Term], Floats, Floats]:
     anchored = rows[rows["anchor"].notna()]
     group = codes(anchored["condition"])
     terms = terms_of(formula, anchored) if formula else []
-    design, row = np.eye(group.max() + 1), group
+    design = directions = np.eye(group.max() + 1)
+    row = group
     if terms:
         columns = [np.ones((len(group), 1)), *(EFFECT_SD * term.columns for term in terms)]
+        directions = unspanned(design[group], np.hstack(columns))
+        columns.append(directions[group])
         design, row = np.unique(np.hstack(columns), axis=0, return_inverse=True)
     own = pd.DataFrame({"group": group, "design": row.ravel()}, index=anchored.index)
     # Control answers borrow the noise and the lapses of those who share their belief, in turn.
@@ -105,7 +126,7 @@ def _designed(rows: pd.DataFrame, formula: str | None) -> tuple[pd.DataFrame, li
         hosts = own.loc[anchored.index[anchored["belief"] == belief]].drop_duplicates("group")
         turn = codes(controls["person"]) % len(hosts)
         own = pd.concat([own, hosts.iloc[turn].set_axis(controls.index)])
-    return rows.join(own), terms, design
+    return rows.join(own), terms, design, directions
 
 
 def _by_condition(layout: Layout, rows: pd.DataFrame, name: str) -> Floats:

@@ -1,17 +1,17 @@
 """The tables of one model's fit to single answers."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from biaslab.arrays import Floats
 from biaslab.inference.information import information_gain
 from biaslab.inference.marginals import BARELY_MOVED_BITS, bin_points, summarise_points
 from biaslab.inference.priors import Continuous
 from biaslab.studies.anchoring.effect import changes
+from biaslab.studies.anchoring.effect.conditions import open_pairs
 from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS
 from biaslab.studies.anchoring.process.answers import SPREAD_IN_SCORES, population
 from biaslab.studies.anchoring.process.fit import EFFECT_SD, Fit
@@ -23,6 +23,7 @@ from biaslab.studies.anchoring.verdict import WIDE_RATIO
 FLAGS = ("barely_moved", "at_edge", "too_coarse")
 _LEAST = {"spread": 0.0, "noise": 0.02, "lapse": 0.001, "step": 0.0}
 """A pile on so small a value says only that there is none."""
+SHARED_BELIEF = "one belief for all levels"
 _KINDS = 25
 
 
@@ -103,24 +104,48 @@ def people_table(fit: Fit, scores: Floats) -> pd.DataFrame:
 
 
 def effect_table(fit: Fit) -> pd.DataFrame:
-    """Rows of `effects.csv`. Without a formula, a few conditions are set against each other."""
+    """Rows of `effects.csv`. A few conditions are compared too, where no term sets them apart."""
     prior, found = fit.layout.priors["median"], []
     if not is_free(prior):
         return pd.DataFrame(columns=changes.COLUMNS)
     own = fit.draws[:, np.unique(fit.layout.maps["median"].indices)].T
+    beyond = own[len(own) - fit.directions.shape[1] :]
+    errors = _site_errors(fit, beyond)
     for term, at in changes.with_positions(fit.terms):
-        factor = _bayes_factor(own[1:][at], 1.0)
-        found += [(k, EFFECT_SD * w @ own[1:][at], factor) for k, w in term.contrasts.items()]
-    if not fit.terms and len(fit.conditions) < MANY_CONDITIONS:
-        for (a, first), (b, second) in combinations(zip(fit.conditions, own, strict=True), 2):
-            factor = _bayes_factor((second - first)[None], np.sqrt(2))
-            found.append((f"condition: {b} - {a}", second - first, factor))
+        draws = own[1:][at] + errors.get(term.name, 0)
+        if term.name in errors:
+            factor = changes.bayes_factor(draws.mean(axis=1), np.atleast_2d(np.cov(draws)), 1.0)
+        else:
+            factor = _bayes_factor(draws, 1.0)
+        found += [(k, EFFECT_SD * w @ draws, factor) for k, w in term.contrasts.items()]
+    if len(fit.conditions) < MANY_CONDITIONS:
+        for label, weights in open_pairs(fit.conditions, fit.directions):
+            gap = weights @ beyond
+            found.append((label, gap, _bayes_factor(gap[None], np.sqrt(2))))
     rows = [
         (fit.model.name, fit.model.parameter, label, *ends, prior.scale, factor, np.nan)
         for label, draws, factor in found
         for ends in [prior.unit * np.quantile(draws, [0.5, 0.025, 0.975])]
     ]
     return pd.DataFrame(rows, columns=changes.COLUMNS)
+
+
+def _site_errors(fit: Fit, beyond: Floats) -> dict[str, Floats]:
+    """For each term that describes many sites, draws of what other sites would add to it."""
+    if len(fit.conditions) < MANY_CONDITIONS or not len(beyond):
+        return {}
+    site = fit.rows["group"][fit.rows["anchor"].notna()].to_numpy()
+    first = np.unique(site, return_index=True)[1]
+    terms = [term for term in fit.terms if np.allclose(term.columns, term.columns[first][site])]
+    if not terms:
+        return {}
+    # The variance between sites, by moments: a posterior keeps the share `kept` of a deviation.
+    kept = np.maximum(1 - beyond.var(axis=1), 1e-3)
+    variance = max((beyond.mean(axis=1) ** 2 - kept * (1 - kept)).sum() / (kept @ kept), 0)
+    sd = np.sqrt(variance) * stdtrit(len(beyond), 0.975) / ndtri(0.975)
+    design = np.hstack([np.ones((len(first), 1)), *(EFFECT_SD * t.columns[first] for t in terms)])
+    errors = np.linalg.pinv(design)[1:] @ fit.rng.normal(0, sd, (len(first), beyond.shape[1]))
+    return {term.name: errors[at] for term, at in changes.with_positions(terms)}
 
 
 def _bayes_factor(draws: Floats, prior_sd: float) -> float:
@@ -131,18 +156,20 @@ def _bayes_factor(draws: Floats, prior_sd: float) -> float:
 
 
 def belief_table(fit: Fit, scale: Scale) -> pd.DataFrame:
-    """As `answer_beliefs.csv`. With stated ranges, this is the belief of the median range."""
+    """As `answer_beliefs.csv`. Where people's beliefs differ, this is the median one."""
     rows = fit.rows[fit.rows["anchor"].notna()]
-    how = {"centre": "median", "spread": "median", "basis": "first", "belief": "first"}
-    table = rows.groupby(["item", "condition"], as_index=False).agg(how)
-    shift, width = (
-        floats(fit.layout.maps[name] @ fit.explored[0].point)[table["belief"]]
-        for name in ("centre", "width")
+    rows = rows.assign(
+        **{
+            name: floats(fit.layout.maps[own] @ fit.explored[0].point)[rows["belief"]]
+            for name, own in (("shift", "centre"), ("width", "width"))
+        }
     )
-    return table.drop(columns="belief").assign(
+    how = dict.fromkeys(("centre", "spread", "shift", "width"), "median") | {"basis": "first"}
+    table = rows.groupby(["item", "condition"], as_index=False).agg(how)
+    return table.drop(columns=["shift", "width"]).assign(
         model=fit.model.name,
-        centre=to_item(table["centre"] + table["spread"] * shift, scale),
-        spread=table["spread"] * np.exp(width),
+        centre=to_item(table["centre"] + table["spread"] * table["shift"], scale),
+        spread=table["spread"] * np.exp(table["width"]),
     )
 
 
@@ -151,6 +178,7 @@ def assumptions(fit: Fit) -> str:
     priors = fit.layout.priors
     taken = {
         "beliefs": not fit.layout.doubts.all(),
+        SHARED_BELIEF: fit.shared,
         "proposal_sd": fit.model.takes_steps and not is_free(priors["step"]),
         "people alike": fit.model.parameter and priors["spread"].value(np.inf) == 0,
         "one answer a person": "participant" not in fit.rows,
