@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from biaslab.errors import InputError
 from biaslab.settings.base import Settings
@@ -92,8 +93,10 @@ class Study:
         for step in filter(wanted, self._steps):
             for part in step.parts(self._settings):
                 job = self._job(step, dict(part), self._inputs(step, part))
-                with _own_style() if step.figures else nullcontext():
-                    resolve_name(step.run)(job)
+                run = resolve_name(step.run)
+                # One thread, as in the workflow: more would add up sums in another order.
+                with threadpool_limits(1), _own_style() if step.figures else nullcontext():
+                    run(job)
                 self._keep(step, job)
 
     def _inputs(self, step: Step, part: Wildcards) -> dict[str, list[Stored]]:
