@@ -99,6 +99,31 @@ def test_a_file_that_joins_a_pattern_changes_the_study():
     assert "agent_likelihoods" in rules(two - one) & rules(jobs(user) - two)
 
 
+def test_a_changed_table_of_one_condition_refits():
+    rows = "state,action,next_state,probability,gold\ns,work,s,1,1\ns,wait,s,1,0\n"
+    for name in ("usual.csv", "rich.csv"):
+        Path(name).write_text(rows)
+    study = {
+        "kind": "choices",
+        "task": {"table": "usual.csv", "start": "s", "horizon": 9},
+        "task_by_condition": {"rich": {"table": "rich.csv"}},
+        "choices": "data/choices/procrastination.csv",
+    }
+    before = jobs({"studies": {"mine": study}})
+    with edited(Path("rich.csv"), lambda text: text.replace("1,1", "1,5")):
+        assert "agent_likelihoods" in rules(jobs({"studies": {"mine": study}}) - before)
+
+
+def test_only_a_fields_description_is_wording():
+    def hashes(call):
+        paths = [Path(f"{call}_{value}.py") for value in (6, 9)]
+        for path in paths:
+            path.write_text(f"WEIGHTS = {call}(description={path.stem[-1]})")
+        return {fingerprints.file_hash(path, False) for path in paths}
+
+    assert (len(hashes("dict")), len(hashes("Field"))) == (2, 1)
+
+
 def test_a_changed_value_changes_what_follows_from_it(before):
     changed = jobs({"set": ["studies.burn_in.cost_ratios=[0.1, 0.2]"]}) - before
     assert {job[1] for job in changed} == {"burn_in"}

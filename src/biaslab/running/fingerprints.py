@@ -103,12 +103,12 @@ def _logic(node: object, imports: set[str]) -> object:
         imports.update([node.module, *(f"{node.module}.{alias.name}" for alias in node.names)])
     elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
         return "raise", _logic(node.exc.func, imports)
+    elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Field":
+        node.keywords = [one for one in node.keywords if one.arg != "description"]
     return type(node).__name__, [
         _logic(getattr(node, name, None), imports) for name in node._fields
     ]
 
 
 def _is_wording(node: object) -> bool:
-    if isinstance(node, ast.Expr):
-        return isinstance(node.value, ast.Constant)
-    return isinstance(node, ast.keyword) and node.arg == "description"
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

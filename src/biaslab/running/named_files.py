@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -62,8 +63,17 @@ def _named(settings: object, key: str) -> Iterator[tuple[str, Path | TableFile]]
     if isinstance(settings, Path | TableFile):
         yield key.removesuffix(".path"), settings
     elif isinstance(settings, BaseModel | Mapping):
-        for name, value in dict(settings).items():
+        for name, value in _with_whole_tasks(dict(settings)).items():
             yield from _named(value, f"{key}.{name}")
     elif isinstance(settings, list | tuple):
         for value in settings:
             yield from _named(value, key)
+
+
+def _with_whole_tasks(block: dict[str, Any]) -> dict[str, Any]:
+    """A condition's changes are plain values, and only the task knows which of them are files."""
+    task: Any = block.get("task")
+    if not hasattr(task, "changed"):
+        return block
+    tasks = {name: task.changed(own) for name, own in block.get("task_by_condition", {}).items()}
+    return block | {"task_by_condition": tasks}

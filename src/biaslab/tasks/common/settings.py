@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from biaslab.settings.base import Count, Settings
+from biaslab.settings.messages import validated
 from biaslab.tasks.common.base import Task
 
 Horizon = Annotated[
@@ -51,6 +52,9 @@ class TaskSettings(Settings):
     def build(self) -> Task:
         """The task. Where the choices are to give its length, it is as short as can be."""
         raise NotImplementedError
+
+    def changed(self, changes: Mapping[str, object]) -> Self:
+        return validated(type(self), {**self.model_dump(), **changes}) if changes else self
 
     def caveats_for(self, counts: Mapping[str, int]) -> Mapping[str, str]:
         """The `caveats` that hold for data with these of the task's `_counts`."""
