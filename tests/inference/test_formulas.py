@@ -96,3 +96,19 @@ def test_a_formula_holds_only_names_and_three_operators(formula):
 def test_faults_get_a_clear_message(formula, changes, message):
     with pytest.raises(InputError, match=message):
         coded_terms(formula, TABLE.assign(**changes), PEOPLE)
+
+
+@pytest.mark.parametrize(
+    ("column", "contrasts"),
+    [
+        (
+            pd.Categorical(["1.10", "1.1", "1.2", "1.1"] * 4),
+            ["1.10 - 1.1", "1.2 - 1.1", "1.2 - 1.10"],
+        ),
+        (pd.Categorical(["10", "9"] * 8), ["10 - 9"]),
+        ([0.0, 1.0] * 8, ["1 - 0"]),
+    ],
+)
+def test_levels_are_named_as_they_were_written(column, contrasts):
+    (term,) = coded_terms("x", pd.DataFrame({"x": column}), PEOPLE)
+    assert list(term.contrasts) == [f"x: {one}" for one in contrasts]

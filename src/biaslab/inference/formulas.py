@@ -95,9 +95,13 @@ def _code(
             f"{listed(pd.unique(np.asarray(names)[~is_number]))}. Correct that, or give every "
             "level a name if it is a factor."
         )
-    values = numbers if is_number.all() else text.to_numpy(dtype=str)
-    _, where, level = np.unique(values, return_index=True, return_inverse=True)
-    labels = text.iloc[where].tolist()
+    if is_number.all() and not is_category:
+        distinct, level = np.unique(numbers, return_inverse=True)
+        labels = [f"{number:.15g}" for number in distinct]
+    else:
+        # The labels 1.1 and 1.10 differ, and 9 comes before 10.
+        labels = sorted(sorted(text.unique()), key=float if is_number.all() else str)
+        level = pd.Index(labels).get_indexer(pd.Index(text))
     if len(labels) == 1:
         raise InputError(
             f"The covariate {name!r} is {labels[0]!r} for everyone, so it can have no effect. "
