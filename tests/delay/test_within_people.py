@@ -47,6 +47,18 @@ def test_two_steady_rates_are_no_present_bias_and_no_misfit(column):
     assert "for money the discount rate is 0.2" in found.summary
 
 
+def test_a_model_does_not_win_by_an_effect_that_its_rival_was_not_given():
+    rng = np.random.default_rng(0)
+    parts = [
+        choices(rng, lambda d, k=k: np.exp(-k * d), 3, condition=name)
+        for name, k in (("money", 0.002), ("food", 0.05))
+    ]
+    models = HYPERBOLIC | {"exponential": {"rule": "exponential"}}
+    summary = study(pd.concat(parts), models=models, effects={"discount": "condition"}).summary
+    assert "effect of condition that is missing from exponential" in summary
+    assert "the evidence is for" not in summary
+
+
 def test_covariates_that_do_nothing_do_not_hide_the_one_that_does():
     rng = np.random.default_rng(0)
     money = choices(rng, lambda d: np.exp(-0.005 * d), 3, waits=(30, 365), commodity="money")

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from biaslab.inference.terms import covariates
+from biaslab.studies.choices.group.settings import Effects
 from biaslab.studies.choices.shown import Shown
 from biaslab.studies.choices.thresholds import SURE, TELLING_FACTOR
 
@@ -74,11 +76,19 @@ def selection_of(shown: Shown) -> Selection | None:
     return Selection(shares, best, protected and sampled, protected and not sampled, close)
 
 
-def population_evidence(shown: Shown) -> pd.DataFrame:
-    """From the best, with the `gap` to it, and whether that `is_telling`."""
+def population_evidence(shown: Shown, study: Effects) -> pd.DataFrame:
+    """From the best, with the `gap` to it, and whether that `is_telling`.
+
+    `lacks` names a covariate that the best has an effect for, and this model none.
+    """
     if len(rows := shown.pooled("population_evidence")) < 2:
         return pd.DataFrame()
     rows = rows.sort_values("log_evidence", ascending=False)
     gap, error = rows["log_evidence"].iloc[0] - rows["log_evidence"], rows["error"].fillna(0)
     noise = _ERRORS * np.hypot(error, error.iloc[0])
-    return rows.assign(gap=gap, is_telling=(gap >= _TELLING) & (gap > noise))
+    named = [
+        covariates(" + ".join(study.effects_in(shown.models[model].continuous).values()))
+        for model in rows["model"]
+    ]
+    lacks = [next((name for name in named[0] if name not in own), "") for own in named]
+    return rows.assign(gap=gap, is_telling=(gap >= _TELLING) & (gap > noise), lacks=lacks)

@@ -40,7 +40,7 @@ def write(job: Job) -> None:
         timing=timing_of(shown),
         comparison=comparison.comparison_of(shown),
         selection=comparison.selection_of(shown),
-        populations=comparison.population_evidence(shown),
+        populations=comparison.population_evidence(shown, study),
         estimates=estimates.estimates_of(shown),
         population=estimates.population_of(shown),
         differences=estimates.differences_of(shown),
