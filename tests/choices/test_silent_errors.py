@@ -9,6 +9,7 @@ import pytest
 import biaslab
 from biaslab.models.settings import ModelSettings
 from biaslab.settings.messages import validated
+from biaslab.studies.choices.settings import ChoicesStudy
 from biaslab.studies.recovery.settings import RecoveryStudy
 from biaslab.studies.simulated.loading import load_simulator
 
@@ -157,18 +158,84 @@ def test_a_within_effect_shares_out_the_real_trials(tmp_path):
         assert found.layout()["trials"].sum() == episodes
 
 
-def test_nobody_is_biased_whom_another_rule_explains_better():
-    class Leaning(biaslab.Model):
-        """Leans to the left."""
+class Sided(biaslab.Model):
+    """Leans to the left."""
 
-        priors, biases = {"lean": [0, 1]}, {"side": {"lean": 0}}
+    priors, biases = {"lean": [0, 1]}, {"side": {"lean": 0}}
+
+    def preferences(self, p, trial, memory):
+        return {"l": p["lean"], "r": 0.0}
+
+
+@pytest.mark.parametrize(
+    ("habitual", "verdict", "lows"),
+    [
+        (0, ["biased", ""], (0.8, 1)),
+        (9, ["cannot_tell", "other_rule"], (0.3, 0.4)),
+        (20, ["cannot_tell", "other_rule"], (0, 0.01)),
+    ],
+)
+def test_the_group_does_not_count_as_biased_whom_another_rule_explains(habitual, verdict, lows):
+    actions = list("l" * 40 + "r" * 8) * habitual + list("lllllr" * 8) * (20 - habitual)
+    choices = pd.DataFrame({"participant": np.arange(960) // 48, "action": actions})
+    models = {"leaning": {"rule": Sided}, "habit": {"rule": "random", "repeat": 3}}
+    group = analyse(task=TRIALS, choices=choices, models=models)["verdicts"].fillna("").iloc[0]
+    assert [group["verdict"], group["reason"]] == verdict
+    assert lows[0] < group["low"] < lows[1]
+    assert group["high"] > 0.95
+
+
+def test_a_missed_trial_changes_nobody_elses_next_state():
+    class Counter(biaslab.Model):
+        """Counts its arrivals in the hall."""
+
+        columns = ["state"]
+        priors = {"weight": [1]}
+
+        def start(self, p):
+            return {"arrivals": 0.0}
 
         def preferences(self, p, trial, memory):
-            return {"l": p["lean"], "r": 0.0}
+            return {"l": p["weight"] * memory["arrivals"], "r": 0.0}
 
+        def update(self, p, trial, memory):
+            return {"arrivals": memory["arrivals"] + (trial["next_state"] == "hall")}
+
+    found = []
+    for last in ("r", ""):
+        choices = pd.DataFrame(
+            {"participant": list("pppppqq"), "action": [*"lrlrll", last]}
+            | {"state": ["hall", "room"] * 3 + ["hall"]}
+        )
+        values = analyse(task=TRIALS, choices=choices, models={"one": {"rule": Counter}})
+        own = values["trial_values"].query("participant == 'p' and quantity == 'arrivals'")
+        found.append(own["value"].tolist())
+    assert found == [[0, 0, 1, 1, 2]] * 2
+
+
+def test_a_standard_models_name_means_that_model_or_is_refused():
+    def models(task, **own):
+        written = {"kind": "choices", "task": task, "choices": "none.csv", **own}
+        return validated(ChoicesStudy, written).models
+
+    bandit = {"name": "gaussian_bandit", "prior_mean": 0, "prior_sd": 1, "reward_sd": 1}
+    named = models(bandit, models={"greedy": {}, "thompson": {}})
+    assert named == {name: models(bandit)[name] for name in ("greedy", "thompson")}
+    spelt_out = models("intertemporal", models={"hyperbolic": {"discount": [0.1, 1]}})
+    assert spelt_out["hyperbolic"].rule.name == "discounting"
+    for task, name, own, remedy in (
+        (bandit, "greedy", {"alpha": 1}, "bonus: 0"),
+        (bandit, "delta_rule", {"alpha": 1}, "rule: delta_rule"),
+        ("intertemporal", "hyperboloid", {"discount": 1}, "rule: hyperboloid"),
+    ):
+        with pytest.raises(biaslab.InputError, match=f"models.{name}: .*{remedy}"):
+            models(task, models={name: own})
+
+
+def test_nobody_is_biased_whom_another_rule_explains_better():
     choices, found = pd.DataFrame({"action": ["l"] * 20 + ["r"] * 4}), []
     for habit in (0, 3):
-        models = {"leaning": {"rule": Leaning}, "habit": {"rule": "random", "repeat": habit}}
+        models = {"leaning": {"rule": Sided}, "habit": {"rule": "random", "repeat": habit}}
         verdicts = analyse(task=TRIALS, choices=choices, models=models)["verdicts"]
         found += verdicts[["verdict", "reason"]].fillna("").to_numpy().tolist()
     assert found == [["biased", ""], ["cannot_tell", "other_rule"]]

@@ -85,7 +85,7 @@ def test_a_faulty_question_names_its_line(tmp_path, row, problem):
 )
 def test_a_model_that_would_do_nothing_is_refused(model, problem):
     with pytest.raises(biaslab.InputError, match=problem):
-        fitted(QUESTIONS, models={"hyperbolic": model})
+        fitted(QUESTIONS, models={"mine": model})
 
 
 def test_an_empty_row_between_questions_changes_nothing(tmp_path):

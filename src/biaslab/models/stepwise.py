@@ -52,7 +52,8 @@ class _Lanes:
     def _column(self, name: str) -> Column:
         trials, cls = self._trials, self.calls.cls
         if name == "next_state" and name not in cls.columns and not trials.has(name):
-            return np.roll(np.asarray(trials.column("state")), -1)
+            later = np.roll(np.asarray(trials.column("state")), -1)
+            return np.where(np.roll(trials.opens, -1), "", later)
         if name == "reward" and not trials.has(name):
             raise self._unpaid(0)
         if name in ("previous_action", "previous_reward") or trials.has(name):

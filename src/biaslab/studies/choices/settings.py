@@ -21,8 +21,9 @@ from biaslab.settings.messages import validated
 from biaslab.settings.priors import Several
 from biaslab.studies.choices.group.settings import Effects, Grouping
 from biaslab.studies.choices.simulated_settings import ChoiceSource, Simulation
+from biaslab.studies.choices.standard import with_standard_models
 from biaslab.tasks.common.catalog import AnyTask
-from biaslab.tasks.common.settings import Models, known_tasks
+from biaslab.tasks.common.settings import known_tasks
 
 Variation = Mapping[str, int]
 """One value of each task setting in `vary`."""
@@ -51,10 +52,7 @@ class ChoiceTasks(Settings):
         return [dict(zip(self.vary, one, strict=True)) for one in itertools.product(*values)]
 
     def task_of(self, variation: Variation, condition: str | None = None) -> AnyTask:
-        changes = {**self.task_by_condition.get(condition or "", {}), **variation}
-        if not changes:
-            return self.task
-        return validated(type(self.task), {**self.task.model_dump(), **changes})
+        return self.task.changed({**self.task_by_condition.get(condition or "", {}), **variation})
 
     @model_validator(mode="before")
     @classmethod
@@ -66,15 +64,8 @@ class ChoiceTasks(Settings):
             return block  # the field's own check reports it
         if task is None or not isinstance(block, dict):
             return block
-        # Shared priors with no models have always meant one planner.
-        is_one_planner = block.get("priors") and task.default_rule == "planner" and task.has_course
-        if (
-            "models" in cls.model_fields
-            and "models" not in block
-            and task.standard_models
-            and not is_one_planner
-        ):
-            block = {**block, "models": _yielding(task.standard_models, block.get("priors"))}
+        if "models" in cls.model_fields:
+            block = with_standard_models(block, task)
         for keys in (("models",), ("choices", "simulate")):
             block = _with_rule(block, keys, task.default_rule)
         return block
@@ -103,15 +94,6 @@ class ChoiceTasks(Settings):
             inner = re.fullmatch(r"([\w.]+): (.*)", str(error), re.DOTALL)
             where, message = (f"{key}.{inner[1]}", inner[2]) if inner else (key, str(error))
             raise fault_at(where, message) from None
-
-
-def _yielding(models: Models, shared: object) -> dict[str, dict[str, object]]:
-    """Shared priors replace a standard model's own, but not the fixed values that define it."""
-    names = shared if isinstance(shared, dict) else {}
-    return {
-        name: {k: v for k, v in model.items() if not (k in names and isinstance(v, dict))}
-        for name, model in models.items()
-    }
 
 
 def _with_rule(block: object, keys: tuple[str, ...], rule: str) -> object:

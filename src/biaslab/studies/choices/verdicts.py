@@ -18,6 +18,7 @@ from biaslab.studies.job import Job, stacked
 
 COLUMNS = ["participant", "bias", "bayes_factor", "verdict", "reason", "share", "low", "high"]
 _DIAGNOSTICS = ["participant", "model", "effective_draws", "evidence_error", "converged"]
+_OTHER_RULE = ["cannot_tell", "other_rule"]
 _SPLITS = "sampled_split_evidence"
 
 
@@ -72,7 +73,8 @@ def verdict_tables(
             continue
         others = [fit.log_evidence for name, fit in fits.items() if name not in knowing]
         best_other = np.max([np.full(len(people), -np.inf), *others], axis=0)
-        outdone = best_other > np.max(list(allowing.values()), axis=0) + np.log(TELLING_FACTOR)
+        with np.errstate(invalid="ignore"):
+            against_others = np.max(list(allowing.values()), axis=0) - best_other
         if splits is not None and len(splits):
             for name, split in splits[splits["bias"] == bias].groupby("model"):
                 knowing[str(name)] = _shared_or_split(knowing[str(name)], split)
@@ -83,20 +85,37 @@ def verdict_tables(
         converged = np.all([own[:, 2] > 0 for own in knowing.values()], axis=0)
         can_win = [any(name not in misfits for name in side) for side in (knowing, allowing)]
         table = _decided(logs, converged, can_win).assign(participant=people)
-        outdone &= (table["verdict"] == "biased").to_numpy()
-        table.loc[outdone, ["verdict", "reason"]] = "cannot_tell", "other_rule"
+        outdone = (logs > 0) & (against_others < -np.log(TELLING_FACTOR))
+        table.loc[outdone & (table["verdict"] == "biased"), ["verdict", "reason"]] = _OTHER_RULE
         if len(people) > 1:
-            share, low, high, majority = share_of_people(np.where(converged, logs, np.nan), level)
-            odds = logit(np.array([majority]))
-            # Slight leanings add up to anything if the priors misdescribe these people.
-            # A bias near none can seldom be ruled out by 10, so its absence needs less.
-            least = VERDICT_FACTOR if majority > 0.5 else TELLING_FACTOR
-            leaning = (np.sign(odds) * np.nan_to_num(logs) >= np.log(least)) & ~outdone
-            group = _decided(odds, np.array([converged.any()]), can_win, leaning.mean() > 0.5)
-            table = pd.concat(
-                [group.assign(participant="", share=share, low=low, high=high), table]
-            )
+            doubts = np.where(outdone, against_others, logs)
+            table = pd.concat([_of_group(logs, doubts, converged, can_win, level), table])
         yield table.assign(bias=bias).reindex(columns=COLUMNS)
+
+
+def _of_group(
+    logs: Floats, doubts: Floats, converged: Bools, can_win: list[bool], level: float
+) -> pd.DataFrame:
+    """`doubts` has a lower factor for each person whom a rule of another kind explains better.
+
+    Such a rule is silent on the bias. So they add nothing to the share, and the interval and the
+    verdict must hold whether they have it or not.
+    """
+    outdone = doubts < logs
+    share = share_of_people(np.where(converged & ~outdone, logs, np.nan), level)[0]
+    (_, low, _, least_majority), (_, _, high, most_majority) = (
+        share_of_people(np.where(converged, own, np.nan), level) for own in (doubts, logs)
+    )
+    odds = logit(np.clip([0.5], least_majority, most_majority))
+    # Slight leanings add up to anything if the priors misdescribe these people.
+    # A bias near none can seldom be ruled out by 10, so its absence needs less.
+    least = VERDICT_FACTOR if most_majority > 0.5 else TELLING_FACTOR
+    leaning = np.sign(most_majority - 0.5) * np.nan_to_num(logs) >= np.log(least)
+    is_telling = (leaning & ~outdone).mean() > 0.5
+    group = _decided(odds, np.array([converged.any()]), can_win, is_telling)
+    if group["reason"].item() == "weak_data" and outdone.any() and leaning.mean() > 0.5:
+        group[["verdict", "reason"]] = _OTHER_RULE
+    return group.assign(participant="", share=share, low=min(low, share), high=max(high, share))
 
 
 def _shared_or_split(shared: Floats, split: pd.DataFrame) -> Floats:

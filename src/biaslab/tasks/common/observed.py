@@ -218,8 +218,7 @@ def _with_next_states(table: pd.DataFrame) -> pd.DataFrame:
     """A missed trial's state still says where the action before it led."""
     if "state" not in table:
         return table
-    later = table.groupby("episode_index")[["action", "state"]].shift(-1)
-    shown = later["state"].where(later["action"] == "", "")
+    shown = table.groupby("episode_index")["state"].shift(-1, fill_value="")
     stated = table.get("next_state", shown)
     return table.assign(next_state=stated.where(stated != "", shown))
 

@@ -1,0 +1,47 @@
+"""Fills in a task's standard models, and keeps their names from standing for something else."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from biaslab.models.settings import ModelSettings
+from biaslab.settings.base import fault_at
+from biaslab.tasks.common.settings import TaskSettings
+
+
+def with_standard_models(block: dict[str, Any], task: TaskSettings) -> dict[str, Any]:
+    """A study without `models` gets them all, and a bare name such as `thompson: {}` that one."""
+    shared = block["priors"] if isinstance(block.get("priors"), dict) else {}
+    models = block.get("models", {name: {} for name in task.standard_models})
+    # Where planners can act, shared priors or a model without a rule have always meant a planner.
+    plans = task.default_rule == "planner" and task.has_course
+    if not (models and isinstance(models, dict)) or (plans and (shared or "models" in block)):
+        return block
+    filled = dict(models)
+    for name, standard in task.standard_models.items():
+        own = models.get(name)
+        if own == {}:
+            # Shared priors replace its own, but not the fixed values that define it.
+            filled[name] = {
+                k: v for k, v in standard.items() if not (k in shared and isinstance(v, dict))
+            }
+        elif isinstance(own, dict) and "rule" not in own:
+            _check_name(name, standard, {*own, *shared}, task.default_rule)
+    return {**block, "models": filled}
+
+
+def _check_name(
+    name: str, standard: Mapping[str, object], keys: Collection[str], rule: str
+) -> None:
+    """The default rule can spell out some standard models, given the keys that define them."""
+    fixed = {key: value for key, value in standard.items() if not isinstance(value, dict)}
+    if standard["rule"] == rule:
+        needed = fixed.keys() - {"rule"}
+    else:
+        needed = set(getattr(ModelSettings.model_validate(standard).model, "_frees", ["rule"]))
+    if needed.difference(keys):
+        written = ", ".join(f"{key}: {value}" for key, value in fixed.items())
+        raise fault_at(
+            f"models.{name}",
+            f"this has a standard model's name, but as written it is another model. Add "
+            f"`{written}` to make it that one, or give it another name.",
+        )
