@@ -7,6 +7,7 @@ from scipy.special import ndtr
 from support.likelihoods import ALPHA, DISCOUNT, ridge, xu
 
 from biaslab.errors import InputError
+from biaslab.inference.laplace import Surface, misfit_errors
 from biaslab.inference.marginals import point_quantiles
 from biaslab.inference.posterior import update
 from biaslab.inference.sampler import sample
@@ -93,3 +94,19 @@ def test_a_thin_curved_ridge_keeps_its_ends():
     draws = sample(likelihood, np.arange(1), 8)
     assert draws.converged.all()
     assert update(draws.log_prior, draws.log_likelihood)[1] == pytest.approx(known, abs=0.1)
+
+
+@pytest.mark.parametrize(("sd", "expected"), [(3.0, 3 / 20), (0.5, 2 / 20)])
+def test_a_wrong_models_draws_are_widened_to_the_samples_own_error_and_never_narrowed(sd, expected):
+    """The model takes the SD of 400 values for 1. Their information alone gives 1 / (20 × SD)."""
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=400)
+    values = sd * (values - values.mean()) / values.std()
+    surface = Surface(
+        lambda at: -((values - at) ** 2).sum() / 2,
+        lambda at: np.array([(values - at).sum()]),
+        lambda at: np.array([[((values - at) ** 2).sum()]]),
+    )
+    added = misfit_errors(surface, np.zeros(1), np.array([0]), 20_000, rng)
+    total = np.sqrt(surface.covariance(np.zeros(1)).item() + added.var())
+    assert total == pytest.approx(expected, rel=0.02)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from biaslab.arrays import Floats
+from biaslab.arrays import Floats, Ints
 
 _MOST_STEPS = 150
 _LONGEST_STEP = 1.0
@@ -19,6 +19,7 @@ _DEPTH = 4.5
 _MOST_NODES = 9
 _FEW_PARAMETERS = 40
 _NARROW = 0.02
+_FLATTEST = 0.1
 
 
 class Surface(NamedTuple):
@@ -96,6 +97,23 @@ def explore(
     best = ridge[int(np.argmax(heights))]._replace(converged=peak.converged)
     across = _normal(_given(surface.covariance(best.point), direction), count, rng)
     return best, PchipInterpolator(places, points)(drawn) + across
+
+
+def misfit_errors(
+    surface: Surface, point: Floats, chosen: Ints, count: int, rng: np.random.Generator
+) -> Floats:
+    """What to add to draws of the chosen parameters, so that they vary as other samples would.
+
+    Under a wrong model the curvature differs from the information, and the sandwich of the two
+    is the variance. A step of a whole SD passes over creases.
+    """
+    covariance = surface.covariance(point)
+    root = np.linalg.cholesky(covariance)
+    turns = [surface.gradient(point - one) - surface.gradient(point + one) for one in root.T]
+    curvature = (np.array(turns) / 2 + root.T) @ root
+    bends, directions = np.linalg.eigh((curvature + curvature.T) / 2)
+    half = root[chosen] @ directions / np.maximum(bends, _FLATTEST)
+    return _normal(half @ half.T - covariance[np.ix_(chosen, chosen)], count, rng)
 
 
 def _walk(

@@ -8,13 +8,14 @@ from scipy.special import ndtri, stdtrit
 
 from biaslab.arrays import Floats
 from biaslab.inference.information import information_gain
+from biaslab.inference.laplace import misfit_errors
 from biaslab.inference.marginals import BARELY_MOVED_BITS, bin_points, summarise_points
 from biaslab.inference.priors import Continuous
 from biaslab.studies.anchoring.effect import changes
 from biaslab.studies.anchoring.effect.conditions import open_pairs
 from biaslab.studies.anchoring.effect.size import MANY_CONDITIONS
 from biaslab.studies.anchoring.process.answers import SPREAD_IN_SCORES, population
-from biaslab.studies.anchoring.process.fit import EFFECT_SD, Fit
+from biaslab.studies.anchoring.process.fit import DRAWS, EFFECT_SD, Fit
 from biaslab.studies.anchoring.process.priors import Listed, is_free
 from biaslab.studies.anchoring.scales import floats, to_item
 from biaslab.studies.anchoring.settings import Scale
@@ -106,11 +107,14 @@ def people_table(fit: Fit, scores: Floats) -> pd.DataFrame:
 def effect_table(fit: Fit) -> pd.DataFrame:
     """Rows of `effects.csv`. A few conditions are compared too, where no term sets them apart."""
     prior, found = fit.layout.priors["median"], []
-    if not is_free(prior):
+    has_pairs = 1 < len(fit.conditions) < MANY_CONDITIONS
+    if not (is_free(prior) and (fit.terms or has_pairs)):
         return pd.DataFrame(columns=changes.COLUMNS)
-    own = fit.draws[:, np.unique(fit.layout.maps["median"].indices)].T
-    beyond = own[len(own) - fit.directions.shape[1] :]
-    errors = _site_errors(fit, beyond)
+    chosen = np.unique(fit.layout.maps["median"].indices).astype(np.int64)
+    own, first_beyond = fit.draws[:, chosen].T, len(chosen) - fit.directions.shape[1]
+    errors = _site_errors(fit, own[first_beyond:])
+    surface, best = fit.likelihood.surface, fit.explored[0].point
+    own = floats(own) + misfit_errors(surface, best, chosen, DRAWS, fit.rng).T
     for term, at in changes.with_positions(fit.terms):
         draws = own[1:][at] + errors.get(term.name, 0)
         if term.name in errors:
@@ -118,9 +122,9 @@ def effect_table(fit: Fit) -> pd.DataFrame:
         else:
             factor = _bayes_factor(draws, 1.0)
         found += [(k, EFFECT_SD * w @ draws, factor) for k, w in term.contrasts.items()]
-    if len(fit.conditions) < MANY_CONDITIONS:
+    if has_pairs:
         for label, weights in open_pairs(fit.conditions, fit.directions):
-            gap = weights @ beyond
+            gap = weights @ own[first_beyond:]
             found.append((label, gap, _bayes_factor(gap[None], np.sqrt(2))))
     rows = [
         (fit.model.name, fit.model.parameter, label, *ends, prior.scale, factor, np.nan)
