@@ -9,7 +9,7 @@ from biaslab.arrays import Floats
 from biaslab.settings.files import TableFile
 from biaslab.tables.body import repeats_header
 from biaslab.tables.cells import is_missing
-from biaslab.tables.layout import Layout
+from biaslab.tables.layout import TRIAL_NUMBER, Layout
 from biaslab.tables.notation import Notation
 from biaslab.tables.reader import tells_people_apart
 from biaslab.tables.rows import Rows
@@ -29,7 +29,7 @@ _TITLES = {
     "action": ["choice|chosen|chose.*|arm|deck|r", "decision|response|resp|answer|key|.*keys"],
     "reward": ["outcome|payoff|points|win|feedback"],
     "episode": ["(game|block|round|assignment)(n|nr|num|number|id)?"],
-    "step": ["(trial|pull)s?(n|nr|no|num|number|index|thisn)?"],
+    "step": [TRIAL_NUMBER.pattern],
     "sooner_amount": [f"r?a|{_SOONER}{_AMOUNT}?|{_AMOUNT}{_SOONER}"],
     "later_amount": [f"r?b|{_LATER}{_AMOUNT}?|{_AMOUNT}{_LATER}"],
     "sooner_delay": [f"da|fed|frontend(delay)?|{_SOONER}{_DELAY}|{_DELAY}{_SOONER}"],

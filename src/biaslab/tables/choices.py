@@ -17,7 +17,7 @@ from biaslab.tables.layout import Layout
 from biaslab.tables.oddities import CODES, note_codes
 from biaslab.tables.reader import Table, read_rows
 from biaslab.tables.rows import EVERYONE, Labels, Rows
-from biaslab.tables.steps import refuse_blank_rows, step_numbers
+from biaslab.tables.steps import note_alternation, refuse_blank_rows, step_numbers
 from biaslab.tables.submissions import SUBMISSIONS, check_submissions
 
 STEPS = Layout(
@@ -54,7 +54,8 @@ def read_choices(
     a covariate may also be text. Those in `optional` may be absent or have blanks.
     """
     further = [name for name in (*numbers, *covariates) if name not in _ALWAYS]
-    rows = read_rows(table, *(one.extended(further, optional) for one in (STEPS, SUBMISSIONS)))
+    layouts = (replace(STEPS, is_ordered=is_ordered), SUBMISSIONS)
+    rows = read_rows(table, *(one.extended(further, optional) for one in layouts))
     if rows.layout.name == SUBMISSIONS.name:
         return check_submissions(rows, start)
     if start is not None:
@@ -78,6 +79,8 @@ def _check_steps(rows: Rows, numbers: Collection[str]) -> pd.DataFrame:
     conditions = rows.labels("condition", default=EVERYONE)
     episodes = rows.labels("episode", default="1")
     indices = episode_indices(participants, conditions, episodes)
+    if rows.layout.is_ordered and not rows.has("step"):
+        note_alternation(rows, indices, participants, episodes)
     steps = step_numbers(rows, indices, participants, conditions)
     # Missed trials make a program write whole numbers as fractions.
     labels = rows.codes if has_missed else partial(rows.labels, blank_ok=True)

@@ -21,6 +21,7 @@ _LOOKALIKES = {
     )
 }
 """For an optional column whose absence changes the meaning of the rest."""
+TRIAL_NUMBER = re.compile(r"(?:trial|pull)s?\.?(?:n|nr|no|num|number|index|thisn)?")
 ANY_ID = re.compile(r"id", re.IGNORECASE)
 
 
@@ -44,6 +45,7 @@ class Layout:
     answer: str | None = None  # What the cells of a wide table hold, if it may be wide.
     further: tuple[str, ...] = ()  # What a task, a model or a formula names.
     needed: tuple[str, ...] = ()  # These must be there, but do not tell layouts apart.
+    is_ordered: bool = False  # Whether the order of the rows counts, if no `step` gives another.
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -132,6 +134,12 @@ class Header:
             return []
         free = [(at, _key(title)) for at, title in enumerate(self.titles) if at not in taken]
         return [at for kind in (_PERSON, ANY_ID) for at, key in free if kind.fullmatch(key)]
+
+    def like_step(self) -> list[int]:
+        """Where a column is that seems to number the trials, unless `step` is settled."""
+        if self.find("step") or "step" in self.ignored:
+            return []
+        return [at for at, title in enumerate(self.titles) if TRIAL_NUMBER.fullmatch(_key(title))]
 
     def like_absent(self, layout: Layout, positions: Mapping[str, int]) -> list[tuple[str, str]]:
         """Each absent column's name, with the title of an unused one that may be it."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from biaslab.arrays import Bools, Floats, Ints
+from biaslab.tables.cells import Column
 from biaslab.tables.rows import Labels, Rows
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
@@ -48,6 +49,19 @@ def note_lookalikes(rows: Rows, name: str) -> None:
             f"{name} {texts[column.codes[at]]!r} counts as different from "
             f"{twins[column.codes[at]]!r}. If they are the same, write them alike."
         ),
+    )
+
+
+def note_disorder(rows: Rows, title: str, counter: Column) -> None:
+    """Point out where a column that seems to number the trials falls within an episode."""
+    numbers = pd.Series(pd.to_numeric(counter.texts(), errors="coerce")[counter.codes])
+    names = filter(rows.columns.__contains__, ("participant", "condition", "episode"))
+    episode = [np.zeros(len(rows)), *(rows.columns[name].codes for name in names)]
+    rows.note(
+        numbers.groupby(episode).diff().to_numpy() < 0,
+        f"the column {title!r} falls here, but it is not read, and the rows count in their own "
+        f"order. If it gives the order, set `columns: {{step: {title}}}`. If it starts again with "
+        "each block, map the blocks as `episode`. To keep this order, map `step` to null.",
     )
 
 

@@ -19,7 +19,7 @@ from biaslab.tables.delimited import check_rows
 from biaslab.tables.layout import ANY_ID, Layout
 from biaslab.tables.missing import without_codes
 from biaslab.tables.notation import Notation
-from biaslab.tables.oddities import note_lookalikes
+from biaslab.tables.oddities import note_disorder, note_lookalikes
 from biaslab.tables.rows import Rows
 from biaslab.tables.sheets import Sheet, open_sheet
 
@@ -38,6 +38,7 @@ class _Part(NamedTuple):
     is_total: Bools
     delimiter: str
     people: tuple[str, Column] | None  # The title and cells of an unmapped participant column.
+    counter: tuple[str, Column] | None  # Likewise for the trials' numbers.
     lookalikes: list[tuple[str, str]]
 
 
@@ -97,6 +98,9 @@ def _read(file: TableFile, layouts: Sequence[Layout]) -> Rows:
         _refuse_uncomputed(rows, wide.title_of(name), column, chosen)
     rows = _with_participants(rows, parts, chosen, file)
     rows = replace(rows, filtered=int(is_data.sum() - chosen.sum())).take(chosen)
+    if len(counters := [part.counter for part in parts if part.counter]) == len(parts):
+        numbers = Column.joined([column for _, column in counters]).take(chosen)
+        note_disorder(rows, counters[0][0], numbers)
     rows = without_codes(rows, file.missing) if file.missing else rows
     for name in filter(rows.columns.__contains__, rows.layout.labels):
         note_lookalikes(rows, name)
@@ -112,7 +116,8 @@ def _part(sheet: Sheet, source: str, file: TableFile, layouts: Sequence[Layout])
     lacks_people = "participant" in layout.names and "participant" not in positions
     suspects = header.like_participant(positions.values()) if lacks_people else []
     used = {*positions.values(), *filters.values()}
-    lines, found, total_line = sheet.gather({*used, *suspects})
+    counters = header.like_step() if layout.is_ordered else []
+    lines, found, total_line = sheet.gather({*used, *suspects, *counters})
     is_data = ~body.repeats_header({at: found[at] for at in used}, header, len(lines))
     if not is_data.any():
         raise InputError(f"{source} has no rows below its header. Add the data.")
@@ -127,6 +132,7 @@ def _part(sheet: Sheet, source: str, file: TableFile, layouts: Sequence[Layout])
         lines == total_line,
         sheet.delimiter,
         next((one for one in people if tells_people_apart(one[0], one[1].take(is_data))), None),
+        next(((header.titles[at], found[at]) for at in counters if at not in used), None),
         header.like_absent(layout, positions),
     )
 

@@ -7,6 +7,11 @@ from biaslab.arrays import Bools, Ints
 from biaslab.tables.oddities import note_copies
 from biaslab.tables.rows import Labels, Rows
 
+_APART = (
+    "Each condition counts as an episode of its own, with its own steps and memory. If conditions "
+    "alternate within one run of learning, give that column another name."
+)
+
 
 def step_numbers(rows: Rows, indices: Ints, participants: Labels, conditions: Labels) -> Ints:
     """Each row's step, from 0. Without a `step` column, the order of the rows gives it."""
@@ -42,9 +47,19 @@ def step_numbers(rows: Rows, indices: Ints, participants: Labels, conditions: La
             f"there is a gap before step {written[at]}{episode(at)}: step {expected[at]} "
             f"is missing, as this table counts from {origin}. Add it, with a blank action if the "
             "trial was missed. To go by the order of the rows, set `columns: {step: null}`."
+            + f" {_APART}"
+            * (len(set(conditions)) > 1)
         ),
     )
     return written - starts
+
+
+def note_alternation(rows: Rows, indices: Ints, participants: Labels, episodes: Labels) -> None:
+    """Point out a condition that goes on after another, under one label of an episode."""
+    if rows.has("condition"):
+        own = pd.Series(indices)
+        resumes = own.duplicated() & (own != own.groupby([participants, episodes]).shift())
+        rows.note(resumes.to_numpy(), f"an earlier condition goes on here. {_APART}")
 
 
 def _follows_on(written: Ints, participants: Labels, conditions: Labels) -> Bools:
