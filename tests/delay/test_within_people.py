@@ -45,6 +45,7 @@ def test_two_steady_rates_are_no_present_bias_and_no_misfit(column):
     assert "misfit" not in set(verdicts["reason"])
     assert found.tables["behaviour_checks"].query("model == 'exponential'")["passed"].all()
     assert "for money the discount rate is 0.2" in found.summary
+    assert f"that {column} does not change alpha, which could pass" in found.summary
 
 
 def test_a_model_does_not_win_by_an_effect_that_its_rival_was_not_given():

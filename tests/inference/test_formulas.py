@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from biaslab.errors import InputError
-from biaslab.inference.formulas import coded_terms, parse
+from biaslab.inference.formulas import coded_terms, doubts_about, parse
 
 PEOPLE = np.repeat(list("pqrstuvw"), 2)
 TABLE = pd.DataFrame(
@@ -112,3 +112,13 @@ def test_faults_get_a_clear_message(formula, changes, message):
 def test_levels_are_named_as_they_were_written(column, contrasts):
     (term,) = coded_terms("x", pd.DataFrame({"x": column}), PEOPLE)
     assert list(term.contrasts) == [f"x: {one}" for one in contrasts]
+
+
+def test_numbers_that_a_line_may_misread_are_pointed_out():
+    rng, person = np.random.default_rng(0), np.repeat(np.arange(30), 4)
+    own, noise = rng.normal(size=30)[person], rng.normal(size=120)
+    harmless = {"age": own, "dose": noise, "arm": person % 2, "level": np.arange(120) % 4}
+    table = pd.DataFrame({"stress": 3 * own + noise, "group": person % 3 + 1, **harmless})
+    mixed, coded = doubts_about(table, person)
+    assert "'stress' varies within people, but" in mixed
+    assert "'group' runs from 1 to 3" in coded

@@ -18,6 +18,8 @@ from biaslab.errors import InputError, listed, suggest
 from biaslab.inference.terms import NAME, Term, covariates
 
 _BLANKS = ("", "NA", "N/A", "NaN", "nan")
+_MOST_BETWEEN = 0.2
+_LIKE_CODES = {tuple(range(first, first + count)) for first in (0, 1) for count in (3, 4)}
 _SYNTAX = (
     "Join names of columns with +, * or :, as in 'group * condition + age'. "
     "Put a name with spaces or signs between backticks."
@@ -75,6 +77,30 @@ def coded_terms(formula: str, table: pd.DataFrame, people: ArrayLike) -> list[Te
         terms.append(Term(":".join(term), columns, contrasts, within))
         _check_distinct(formula, terms, len(first))
     return terms
+
+
+def doubts_about(table: pd.DataFrame, people: ArrayLike) -> list[str]:
+    """Warnings about columns of numbers that a straight line may misread. `people` is by row."""
+    notes, person = [], np.asarray(people)
+    for name in table.select_dtypes("number"):
+        column = table[name].astype(float)
+        values, means = np.sort(column.dropna().unique()), column.groupby(person).transform("mean")
+        is_within = (column.groupby(person).nunique() > 1).any()
+        if is_within and len(values) > 2:
+            # Even by chance, people's means have this share of the variance.
+            chance = len(np.unique(person)) / len(person)
+            if (share := means.var() / column.var()) > chance + _MOST_BETWEEN:
+                notes.append(
+                    f"The covariate {name!r} varies within people, but {share:.0%} of its variance "
+                    "lies between them, so its effect may be only a difference between people. "
+                    "Enter each person's mean and the rest as two columns."
+                )
+        elif len(values) > 2 and tuple(values) in _LIKE_CODES:
+            notes.append(
+                f"The covariate {name!r} runs from {values[0]:g} to {values[-1]:g}, and counts as "
+                "a number, with one straight line. If these are codes for groups, give them names."
+            )
+    return notes
 
 
 def _code(

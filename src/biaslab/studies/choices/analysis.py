@@ -20,6 +20,7 @@ from biaslab.studies.choices.files import (
     read_fit,
 )
 from biaslab.studies.choices.fit import fit_model
+from biaslab.studies.choices.group.covariates import covariate_notes
 from biaslab.studies.choices.parameters import (
     joint_table,
     marginal_table,
@@ -38,7 +39,6 @@ from biaslab.studies.choices.simulated_settings import Simulation
 from biaslab.studies.choices.simulation import in_units_of
 from biaslab.studies.choices.trends import trend_table
 from biaslab.studies.job import Job, stacked
-from biaslab.tables.people import read_people
 from biaslab.tables.rows import EVERYONE
 
 
@@ -132,6 +132,5 @@ def choice_probabilities(job: Job) -> None:
     job.write("choice_probabilities", stacked(probabilities))
     job.write("trial_values", stacked(memories))
     job.write("observations", stacked(accounts))
-    names = settings.named_covariates()
-    people = read_people(settings.people, names).attrs["notes"] if settings.people and names else []
-    job.write("notes", note_table(trials, settings.whole_models().values(), people))
+    doubts = covariate_notes(settings.effects, settings.people, trials)
+    job.write("notes", note_table(trials, settings.whole_models().values(), doubts))

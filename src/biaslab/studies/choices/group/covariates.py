@@ -9,7 +9,7 @@ import pandas as pd
 
 from biaslab.arrays import Ints
 from biaslab.errors import InputError, listed, suggest
-from biaslab.inference.formulas import coded_terms, parse
+from biaslab.inference.formulas import coded_terms, doubts_about, parse
 from biaslab.inference.terms import Term, covariates
 from biaslab.models.engine import first_alike
 from biaslab.settings.files import TableFile
@@ -29,9 +29,6 @@ class Units(NamedTuple):
 
 
 def units_of(effects: Mapping[str, str], people: TableFile | None, trials: Trials) -> Units:
-    for parameter, formula in effects.items():
-        with _under(parameter):
-            parse(formula)
     table, terms = _by_row(effects, people, trials), {}
     codes = [pd.factorize(table[name])[0] for name in table]
     first, unit = first_alike(trials.person, *codes)
@@ -49,6 +46,15 @@ def units_of(effects: Mapping[str, str], people: TableFile | None, trials: Trial
     return Units(unit, person, terms)
 
 
+def covariate_notes(
+    effects: Mapping[str, str], people: TableFile | None, trials: Trials
+) -> list[str]:
+    doubts = doubts_about(_by_row(effects, people, trials), trials.person)
+    names = covariates(" + ".join(effects.values()))
+    read = read_people(people, names).attrs["notes"] if people and names else []
+    return [*read, *doubts]
+
+
 @contextmanager
 def _under(parameter: str) -> Iterator[None]:
     try:
@@ -58,6 +64,9 @@ def _under(parameter: str) -> Iterator[None]:
 
 
 def _by_row(effects: Mapping[str, str], people: TableFile | None, trials: Trials) -> pd.DataFrame:
+    for parameter, formula in effects.items():
+        with _under(parameter):
+            parse(formula)
     choices, names = trials.table, covariates(" + ".join(effects.values()))
     table = pd.DataFrame({name: choices[name] for name in names if name in choices}, choices.index)
     listing = (

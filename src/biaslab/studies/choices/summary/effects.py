@@ -22,6 +22,8 @@ class Effects(NamedTuple):
     """Its other terms."""
     unexplained: list[str]
     """Its parameters that differ between conditions too, and have no term for that."""
+    held: list[str]
+    """Its other parameters that cannot change with the leading term, if that has an effect."""
 
 
 def effects_of(shown: Shown) -> Effects | None:
@@ -37,7 +39,11 @@ def effects_of(shown: Shown) -> Effects | None:
     terms = best.sort_values(["bayes_factor", "strength"], ascending=False)
     terms = terms.drop_duplicates(["parameter", "whole_term"])
     count = int(np.clip((terms["finding"] == "changes").sum(), 1, _MOST_SAID))
-    return Effects(table, terms[:count], terms[count:], _unexplained(shown, best))
+    lead = terms.iloc[0]
+    moving = {"lapse", *best["parameter"][best["whole_term"] == lead["whole_term"]]}
+    free = shown.models[lead["model"]].continuous if lead["finding"] == "changes" else []
+    held = [name for name in free if name not in moving]
+    return Effects(table, terms[:count], terms[count:], _unexplained(shown, best), held)
 
 
 def _unexplained(shown: Shown, rows: pd.DataFrame) -> list[str]:
