@@ -12,6 +12,7 @@ from biaslab.settings.messages import validated
 from biaslab.studies.choices.settings import ChoicesStudy
 from biaslab.studies.recovery.settings import RecoveryStudy
 from biaslab.studies.simulated.loading import load_simulator
+from biaslab.tables.choices import read_choices
 
 TRIALS = {"name": "trials"}
 PAID = pd.DataFrame({"action": list("lrlr"), "reward": [0, 1, 1, 0]})
@@ -280,3 +281,32 @@ def test_an_effect_within_an_episode_fails_no_behaviour_check():
 
 def test_a_study_with_no_free_parameter_has_a_summary():
     assert "## Methods" in framed_study({"rule": "random"}).summary
+
+
+@pytest.mark.parametrize(
+    ("columns", "note"),
+    [
+        ({"Trial No": [4, 3, 2, 1]}, "line 3, and 2 more: the column 'Trial No' falls"),
+        ({"trial": [1, 2, 1, 2]}, "line 4: the column 'trial' falls"),
+        ({"trial": [1, 2, 1, 2], "episode": [1, 1, 2, 2]}, None),
+        ({"trial": [4, 3, 2, 1], "step": [1, 2, 3, 4]}, None),
+        ({"condition": list("abba")}, "line 5: an earlier condition goes on"),
+        ({"condition": list("aabb")}, None),
+        ({"condition": list("abba"), "episode": [1, 2, 2, 3]}, None),
+    ],
+)
+def test_rows_whose_order_may_be_misread_are_pointed_out(columns, note):
+    notes = read_choices(PAID.assign(**columns)).attrs["notes"]
+    assert [note in one for one in notes] == ([True] if note else [])
+    assert read_choices(PAID.assign(**columns), is_ordered=False).attrs["notes"] == []
+
+
+def test_timing_that_only_leans_against_a_bias_clears_no_group():
+    choices = pd.DataFrame({"participant": range(12), "deadline": 3, "day": 0})
+    model = {"utility": {"reward": 4, "work_cost": -1, "wait_cost": -0.5}, "alpha": 5}
+    verdicts = analyse(
+        task="procrastination", choices=choices, models={"one": {**model, "beta": [0.4, 1]}}
+    )["verdicts"]
+    assert verdicts["bayes_factor"][1:].between(1 / 10, 1 / 3).all()
+    assert verdicts["bayes_factor"][0] < 1 / 10
+    assert set(verdicts["verdict"]) == {"cannot_tell"}

@@ -34,7 +34,10 @@ def give_verdicts(job: Job) -> None:
             own = _at(checks, variation)
             misfits = set(own["model"][~own["passed"].astype(bool)])
         splits = _at(job.read(_SPLITS, ["bias"]), variation) if job.has(_SPLITS) else None
-        tables = verdict_tables(fits, misfits, settings.credible_level, splits)
+        # A bias near none can seldom be ruled out by 10, so a group's lack of it needs less.
+        # Not so for timing, where the priors alone give such leanings.
+        absence = VERDICT_FACTOR if "timing" in settings.task.extras else TELLING_FACTOR
+        tables = verdict_tables(fits, misfits, settings.credible_level, splits, absence)
         verdicts += [table.assign(**variation) for table in tables]
         diagnostics += [_diagnostics(name, fit).assign(**variation) for name, fit in fits.items()]
     if job.has("sampled_diagnostics"):
@@ -53,13 +56,15 @@ def verdict_tables(
     fits: Mapping[str, Fit],
     misfits: Collection[str],
     level: float,
-    splits: pd.DataFrame | None = None,
+    splits: pd.DataFrame | None,
+    absence: float,
 ) -> Iterator[pd.DataFrame]:
     """A table for each bias that some model's priors allow.
 
     The bias is present under each model that allows it, and absent under each that knows of it,
     all equally likely. A side whose models all fail their behaviour check cannot win. Nor
-    is anyone biased whom a rule of another kind explains clearly better.
+    is anyone biased whom a rule of another kind explains clearly better. A group is unbiased
+    only if most of its people's factors against the bias reach `absence`.
     """
     people = next(iter(fits.values())).people
     for bias in dict.fromkeys(str(name) for fit in fits.values() for name in fit.bias_names):
@@ -89,12 +94,17 @@ def verdict_tables(
         table.loc[outdone & (table["verdict"] == "biased"), ["verdict", "reason"]] = _OTHER_RULE
         if len(people) > 1:
             doubts = np.where(outdone, against_others, logs)
-            table = pd.concat([_of_group(logs, doubts, converged, can_win, level), table])
+            table = pd.concat([_of_group(logs, doubts, converged, can_win, level, absence), table])
         yield table.assign(bias=bias).reindex(columns=COLUMNS)
 
 
 def _of_group(
-    logs: Floats, doubts: Floats, converged: Bools, can_win: list[bool], level: float
+    logs: Floats,
+    doubts: Floats,
+    converged: Bools,
+    can_win: list[bool],
+    level: float,
+    absence: float,
 ) -> pd.DataFrame:
     """`doubts` has a lower factor for each person whom a rule of another kind explains better.
 
@@ -108,8 +118,7 @@ def _of_group(
     )
     odds = logit(np.clip([0.5], least_majority, most_majority))
     # Slight leanings add up to anything if the priors misdescribe these people.
-    # A bias near none can seldom be ruled out by 10, so its absence needs less.
-    least = VERDICT_FACTOR if most_majority > 0.5 else TELLING_FACTOR
+    least = VERDICT_FACTOR if most_majority > 0.5 else absence
     leaning = np.sign(most_majority - 0.5) * np.nan_to_num(logs) >= np.log(least)
     is_telling = (leaning & ~outdone).mean() > 0.5
     group = _decided(odds, np.array([converged.any()]), can_win, is_telling)
