@@ -8,6 +8,7 @@ from pydantic import Field
 from biaslab.errors import InputError
 from biaslab.tasks.common.base import Task, TaskOf
 from biaslab.tasks.common.settings import RULES_OF_THUMB, TaskSettings, with_habits
+from biaslab.tasks.common.wins import one_sided
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,11 @@ class AnyTrials(Task):
         return task
 
     def _rows(self, choices: "pd.DataFrame", task_of: TaskOf) -> "pd.DataFrame":
-        return choices if "action" in choices else super()._rows(choices, task_of)
+        rows = choices if "action" in choices else super()._rows(choices, task_of)
+        if notes := one_sided(rows):
+            rows = rows.copy()
+            rows.attrs["notes"] = [*rows.attrs.get("notes", ()), *notes]
+        return rows
 
 
 class TrialsSettings(TaskSettings):

@@ -54,5 +54,9 @@ class DeltaRule(Model):
         priors, task = alpha_for_rewards(trials), trials.tasks.usual
         if not priors or isinstance(task, Problem):
             return priors
+        if len(paid := np.unique(known_rewards(trials))) == 2 and not hasattr(task, "prior_mean"):
+            # The defaults for 0 and 1, in these units, so that no coding changes the evidence.
+            alpha = {"log_normal": [3 / float(np.ptp(paid)), 1.5]}
+            return {"alpha": alpha, "initial_value": float(paid.mean())}
         usual = getattr(task, "prior_mean", float(f"{known_rewards(trials).mean():.4g}"))
         return priors | {"initial_value": usual}

@@ -9,7 +9,19 @@ _FLAGS = ["barely_moved", "at_edge", "too_coarse"]
 
 def notes_of(shown: Shown) -> list[str]:
     notes = shown.whole("notes")
-    return list(notes["note"].unique()) if len(notes) else []
+    return [*_wins_of(shown), *(notes["note"].unique() if len(notes) else ())]
+
+
+def _wins_of(shown: Shown) -> list[str]:
+    """What counts as a win, where the data and not the user moved that from 0."""
+    written = shown.settings.whole_models()
+    return [
+        f"{'Every' if prior.values[0] > 0 else 'No'} reward is above 0, so {name} counts those "
+        f"above {prior.values[0]:g} as wins. To change that, set its `win_above`."
+        for name, fitted in shown.models.items()
+        if (prior := fitted.model.stated().get("win_above"))
+        and "win_above" not in written[name].stated()
+    ][:1]
 
 
 def unconverged(shown: Shown) -> pd.DataFrame:
