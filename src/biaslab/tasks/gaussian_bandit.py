@@ -12,7 +12,7 @@ from biaslab.settings.base import Finite, NonNegative, Positive
 from biaslab.tasks.common.bandit import BAYESIANS, Arms, Bandit, arm_names
 from biaslab.tasks.common.base import Events, Played, Values
 from biaslab.tasks.common.patterns import stays, steps_of
-from biaslab.tasks.common.settings import Horizon, Models, TaskSettings, with_habits
+from biaslab.tasks.common.settings import NO_LEARNING, Horizon, Models, TaskSettings, with_habits
 
 
 @dataclass(eq=False)
@@ -109,4 +109,5 @@ class GaussianBanditSettings(TaskSettings):
             thompson={"rule": "thompson", **sharpness},
             **({"hybrid": {"rule": "hybrid"}} if is_pair else {}),
             delta_rule={"rule": "delta_rule"},
+            **NO_LEARNING,
         )

@@ -16,8 +16,11 @@ Horizon = Annotated[
 Models = Mapping[str, Mapping[str, object]]
 LAPSES = {"lapse": {"logit_normal": [0.02, 1.5]}}
 _HABITS = {"repeat": {"normal": [0, 1.5]}, **LAPSES}
+# Without this rival, a learner whose values stick takes the credit for a favourite action.
+NO_LEARNING: Models = {"fixed_preference": {"rule": "fixed_preference"}}
 RULES_OF_THUMB: Models = {
     "random": {"rule": "random"},
+    **NO_LEARNING,
     "win_stay_lose_shift": {
         "rule": "win_stay_lose_shift",
         "win_stay": {"uniform": [0, 1]},
