@@ -5,10 +5,12 @@ Run: python benchmarks/standard_models.py [CASE ...]. With no case it runs all.
 
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import logsumexp, softmax
 from scipy.stats import spearmanr
 
 from biaslab.models.hypotheses import Hypotheses
@@ -16,14 +18,16 @@ from biaslab.models.likelihood import Likelihood
 from biaslab.models.posteriors import Posteriors
 from biaslab.models.settings import HABITS, ModelSettings
 from biaslab.planning.size import DEFAULT_SIZE_LIMIT
+from biaslab.settings.files import TableFile
 from biaslab.settings.messages import validated
 from biaslab.studies.choices.group.behaviour import Behaviour
 from biaslab.studies.choices.sampling import sample_owners
 from biaslab.studies.choices.scoring import log_likelihoods
 from biaslab.studies.choices.settings import Limits
 from biaslab.studies.choices.simulation import act_out
+from biaslab.tables.choices import read_choices
 from biaslab.tasks.common.catalog import AnyTask
-from biaslab.tasks.common.observed import played_trials
+from biaslab.tasks.common.observed import Tasks, follow, played_trials
 
 PEOPLE, STUDIES = 4, 10
 """Each model plays this many small studies."""
@@ -144,11 +148,114 @@ def large_studies(rng, studies=20):
         print(f"{people} people, of {studies} studies:", passed, flush=True)
 
 
+def bernoulli_values(task):
+    """Exact values of each pull, by a recursion that shares no code with biaslab's planner."""
+
+    @cache
+    def pulls(arms, left):
+        values = []
+        for at, (wins, count) in enumerate(arms):
+            chance, others = (1 + wins) / (2 + count), arms[:at] + arms[at + 1 :]
+            won, lost = (
+                max(pulls(tuple(sorted([*others, (w, count + 1)])), left - 1)) if left > 1 else 0
+                for w in (wins + 1, wins)
+            )
+            values.append(chance * (1 + won) + (1 - chance) * lost)
+        return values
+
+    def values(total, count, step):
+        tallies = zip(total.astype(int).tolist(), count.tolist(), strict=True)
+        left = task.horizon - step
+        best = [pulls(tuple(zip(*own, strict=True)), left) for own in tallies]
+        return (1 + total) / (2 + count), np.array(best)
+
+    return values
+
+
+def gaussian_values(task):
+    """The same for two Gaussian arms, on a grid of the first one's lead."""
+    leads, scores = np.linspace(-8, 8, 1601) * task.prior_sd, np.linspace(-5, 5, 101)
+
+    def variance(count):
+        return 1 / (1 / task.prior_sd**2 + count / task.reward_sd**2)
+
+    def later(count, values):
+        moved = leads[:, None] + scores * (variance(count) - variance(count + 1)) ** 0.5
+        return np.interp(moved, leads, values.max(axis=0)) @ softmax(-(scores**2) / 2)
+
+    @cache
+    def pulls(i, j):
+        if i + j == task.horizon:
+            return np.zeros((2, len(leads)))
+        return np.array(
+            [later(i, pulls(i + 1, j)) + leads / 2, later(j, pulls(i, j + 1)) - leads / 2]
+        )
+
+    def values(total, count, step):
+        means = variance(count) * total / task.reward_sd**2
+        best = [
+            [np.interp(first - second, leads, arm) for arm in pulls(*own)]
+            for (first, second), own in zip(means, count.tolist(), strict=True)
+        ]
+        return means, np.array(best)
+
+    return values
+
+
+def explorers(task, values, is_optimal, alpha, people, episodes, rng):
+    """People who choose by a softmax of the optimal values, or else of the posterior means."""
+    games = np.arange(people * episodes)
+    shape, is_gaussian = (len(games), len(task.actions)), hasattr(task, "reward_sd")
+    truth = rng.normal(0, task.prior_sd, shape) if is_gaussian else rng.random(shape)
+    total, count, rows = np.zeros(shape), np.zeros(shape, int), []
+    for step in range(task.horizon):
+        arm = (alpha * values(total, count, step)[is_optimal] + rng.gumbel(size=shape)).argmax(1)
+        mean = truth[games, arm]
+        reward = rng.normal(mean, task.reward_sd) if is_gaussian else rng.binomial(1, mean)
+        total[games, arm] += reward
+        count[games, arm] += 1
+        own = {"participant": games // episodes, "episode": games, "step": step}
+        rows.append(pd.DataFrame(own | {"action": np.array(task.actions)[arm], "reward": reward}))
+    table = pd.concat(rows).sort_values(["episode", "step"])
+    return follow(read_choices(TableFile(path=table)), Tasks(task))
+
+
+def myopia(rng, people=10):
+    """The verdict's Bayes factor, before the safeguards that can only withhold a verdict."""
+    bernoulli = {"name": "bernoulli_bandit", "horizon": 16}
+    for written, alpha, episodes in (
+        (bernoulli, 10, 250),
+        (bernoulli, 15, 60),
+        (bernoulli | {"horizon": 8}, 20, 100),
+        (bernoulli | {"horizon": 10, "arms": 4}, 15, 60),
+        (GAUSSIAN, 0.4, 200),
+        (GAUSSIAN | {"horizon": 20, "reward_sd": 10}, 0.5, 40),
+        (bernoulli, 50, 100),
+    ):
+        settings = validated(AnyTask, written)
+        task = settings.build()
+        values = (gaussian_values if "reward_sd" in written else bernoulli_values)(task)
+        for is_optimal in (True, False):
+            trials, logs = explorers(task, values, is_optimal, alpha, people, episodes, rng), []
+            for name in ("greedy", "bonus", "lookahead"):
+                whole = model(settings.standard_models[name]).model
+                own = Hypotheses(whole.with_defaults(whole.model._priors_for(trials)))
+                logs.append(fitted(own, trials).log_evidence)
+            greedy, bonus, lookahead = logs
+            # Without its bias, `greedy` is `bonus` again.
+            absent = logsumexp([bonus, bonus, lookahead], axis=0) - np.log(3)
+            print(written, episodes, "optimal" if is_optimal else "greedy", end=": ")
+            for name, rival in (("all", absent), ("bonus alone", bonus)):
+                factor = (greedy - rival) / np.log(10)
+                print(f"{name}: {sum(factor >= 1)} biased, {sum(factor <= -1)} not", end="; ")
+            print(flush=True)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         (table := Path(folder) / "task.csv").write_text(TWO_STEPS)
-        known = cases(table)
-        for case in sys.argv[1:] or [*known, "large"]:
+        known, others = cases(table), {"large": large_studies, "myopia": myopia}
+        for case in sys.argv[1:] or [*known, *others]:
             print(f"== {case}")
             rng = np.random.default_rng(1)
-            large_studies(rng) if case == "large" else standard(*known[case], rng)
+            others[case](rng) if case in others else standard(*known[case], rng)

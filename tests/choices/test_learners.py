@@ -43,6 +43,18 @@ def test_a_learner_follows_its_equation(priors, expected):
     assert_allclose(fit(DRIFTING, PULLS, **priors).probability, expected)
 
 
+def test_looking_ahead_adds_the_expected_excess_over_the_other_arm_until_the_last_pull():
+    def excess(gap, sd):
+        return stats.norm.expect(lambda z: sd * z - gap, lb=gap / sd) if sd else 0
+
+    spread = np.log([[3], [2], [1]]) * VARIANCE / (VARIANCE + 4) ** 0.5
+    bonus = np.vectorize(excess, otypes=[float])(np.abs(V)[:, None], spread)
+    assert_allclose(
+        fit(DRIFTING, PULLS, rule="lookahead", alpha=0.5, foresight=2).probability,
+        expit(0.5 * (V + 2 * (bonus[:, 0] - bonus[:, 1]))),
+    )
+
+
 def test_optimism_is_another_prior_mean():
     shared = {"rule": "bayesian", "alpha": 0.5, "bonus": 1}
     richer = GaussianBandit(**{**vars(DRIFTING), "prior_mean": 4})

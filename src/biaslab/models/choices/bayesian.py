@@ -39,12 +39,16 @@ class Bayesian(Believer):
 
     def preferences(self, p: Values, trial: Values, memory: Values) -> Values:
         values = {}
-        for arm, mean, sd in zip(self.actions, *self._means_and_sds(memory), strict=True):
+        for arm, bonus in zip(self.actions, self._bonuses(p, trial, memory), strict=True):
+            mean = memory[f"mean {arm}"]
             if "optimism" in p:
                 unit = self.task._belief(arm)[1] ** 0.5
                 mean = mean + p["optimism"] * (unit * memory[f"prior {arm}"])
-            values[arm] = p["alpha"] * (mean + p["bonus"] * sd)
+            values[arm] = p["alpha"] * (mean + bonus)
         return values
+
+    def _bonuses(self, p: Values, trial: Values, memory: Values) -> list[Any]:
+        return [p["bonus"] * sd for sd in self._means_and_sds(memory)[1]]
 
     def update(self, p: Values, trial: Values, memory: Values) -> Values:
         shares = {

@@ -17,7 +17,12 @@ Arms = Annotated[
 ]
 # Hope for an untried arm looks like a wish to learn, so it is free on both sides of that question.
 _HOPEFUL = {"rule": "bayesian", "optimism": {"normal": [0, 0.5]}}
-BAYESIANS: Models = {"greedy": {**_HOPEFUL, "bonus": 0}, "bonus": _HOPEFUL}
+BAYESIANS: Models = {
+    "greedy": {**_HOPEFUL, "bonus": 0},
+    "bonus": _HOPEFUL,
+    # An optimal explorer stops as the end nears, which is more like fading hope than a fixed bonus.
+    "lookahead": {**_HOPEFUL, "rule": "lookahead"},
+}
 
 
 class Bandit(Task):
