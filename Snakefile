@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -10,6 +11,10 @@ ROOT = Path(workflow.basedir)
 PYTHON = sys.executable
 FLAGS = workflow.output_settings
 IS_REAL = workflow.is_main_process and not FLAGS.dryrun
+
+# Otherwise glibc returns each large temporary array to the system, which costs fits a twentieth.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**27))
 
 try:
     PROJECT = load_project(ROOT / "config.yaml", config, workflow.configfiles)

@@ -101,10 +101,12 @@ studies:
       columns: {participant: Participant, action: R, sooner_amount: RA, sooner_delay: DA,
                 later_amount: RB, later_delay: DB}
     actions: {sooner: "0", later: "1"}
+    series_every: participant
     effects:                # for every model, or one would win by its effects alone
       discount: paradigm + reward_mag
       s: paradigm + reward_mag
       delta: paradigm + reward_mag
+      intercept: paradigm + reward_mag
       absolute_delay: paradigm + reward_mag
 
   # Real choices: when Open University students handed in 9,313 assignments.

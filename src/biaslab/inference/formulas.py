@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from formulaic.errors import FormulaicError
-from formulaic.parser import DefaultFormulaParser
 from numpy.typing import ArrayLike
 from scipy.linalg import helmert
 
@@ -34,6 +32,10 @@ class _Coded(NamedTuple):
 
 def parse(formula: str) -> list[tuple[str, ...]]:
     """The covariates in each term, main effects first."""
+    # formulaic is slow to import.
+    from formulaic.errors import FormulaicError
+    from formulaic.parser import DefaultFormulaParser
+
     names = covariates(formula)
     if stray := re.search(r"[^\s+*:()]|\*\s*\*", NAME.sub(" ", formula)):
         raise InputError(f"The formula {formula!r} cannot hold {stray[0]!r}. {_SYNTAX}")
