@@ -49,4 +49,6 @@ class Distributions:
         rows = np.arange(len(cell))
         excess = (cumulative[rows, cell] - levels) / np.maximum(self.masses[rows, cell], 1e-300)
         inside = self.points[cell] + self.spacing * (0.5 - excess)
-        return np.select([levels <= 0, levels > cumulative[:, -1]], [-np.inf, np.inf], inside)
+        inside[levels > cumulative[:, -1]] = np.inf
+        inside[levels <= 0] = -np.inf
+        return np.asarray(inside)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import lru_cache
 
 from biaslab.errors import InputError, listed, suggest
 from biaslab.tables.cells import Cell, tidy
@@ -178,5 +179,6 @@ class Header:
         )
 
 
+@lru_cache(maxsize=1024)
 def _key(title: str) -> str:
     return re.sub(r"[\s_-]+", "", title).casefold() or title

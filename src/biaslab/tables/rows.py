@@ -137,7 +137,7 @@ class Rows:
     def readings(self, name: str) -> tuple[Floats, dict[int, Reading]]:
         """Each distinct cell's value, and the readings of those that are not bare numbers."""
         read = read_numbers(self.columns[name], self.notation)
-        odd = {code: one for code, one in enumerate(read) if isinstance(one, Reading)}
+        odd = {code: one for code, one in enumerate(read) if type(one) is Reading}
         for code, one in odd.items():
             read[code] = one.value
         return np.array(read, dtype=np.float64), odd

@@ -138,11 +138,14 @@ def _best_headers(
     """The likeliest header under each delimiter, or on each sheet; the best comes first."""
     found = []
     for key, head in heads.items():
-        headers = [(line, Header(cells, file.columns)) for line, cells in head]
-        candidates = [_Candidate(line, header, header.fit(layouts)) for line, header in headers]
+        candidates = []
+        for line, cells in head:
+            header = Header(cells, file.columns)
+            candidates.append(_Candidate(line, header, header.fit(layouts)))
+            if candidates[-1].fit[0]:
+                break
         if candidates:
-            complete = (candidate for candidate in candidates if candidate.fit[0])
-            found.append((key, next(complete, max(candidates, key=lambda one: one.fit))))
+            found.append((key, max(candidates, key=lambda one: one.fit)))
     if not found:
         raise InputError(f"{source} is empty. Give it a header, and rows below.")
     return sorted(found, key=lambda pair: pair[1].fit, reverse=True)

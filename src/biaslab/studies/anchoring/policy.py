@@ -37,13 +37,12 @@ class Policy:
 
 def stopping_table(traces: pd.DataFrame) -> pd.DataFrame:
     """As `optimal_iterations.csv`: the best iterations from `cost_low` up to `cost_high`."""
-    parts = []
-    for _, trace in traces.groupby(["proposal_sd", "chain"]):
-        error = floats(trace["error"])
-        low = stopping_thresholds(error, floor=SMALLEST_GAIN * error[-1])
-        high = np.concatenate([[np.inf], low[:-1]])
-        parts.append(trace.assign(cost_low=low, cost_high=high)[low < high])
-    table = pd.concat(parts, ignore_index=True).rename(columns={"iteration": "iterations"})
+    errors = np.split(floats(traces["error"]), np.flatnonzero(traces["iteration"] == 0)[1:])
+    lows = [stopping_thresholds(error, floor=SMALLEST_GAIN * error[-1]) for error in errors]
+    low = np.concatenate(lows)
+    high = np.where(traces["iteration"] == 0, np.inf, np.roll(low, 1))
+    table = traces.assign(cost_low=low, cost_high=high)[low < high].reset_index(drop=True)
+    table = table.rename(columns={"iteration": "iterations"})
     keys = ["proposal_sd", "chain", "item", "anchor", "cost_low", "cost_high", "iterations"]
     return table[[*keys, "bias", "predicted", "at_anchor"]]
 
