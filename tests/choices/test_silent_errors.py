@@ -180,7 +180,7 @@ def test_the_group_does_not_count_as_biased_whom_another_rule_explains(habitual,
     actions = list("l" * 40 + "r" * 8) * habitual + list("lllllr" * 8) * (20 - habitual)
     choices = pd.DataFrame({"participant": np.arange(960) // 48, "action": actions})
     models = {"leaning": {"rule": Sided}, "habit": {"rule": "random", "repeat": 3}}
-    group = analyse(task=TRIALS, choices=choices, models=models)["verdicts"].fillna("").iloc[0]
+    group = analyse(task=TRIALS, choices=choices, models=models)["verdicts"].iloc[0].fillna("")
     assert [group["verdict"], group["reason"]] == verdict
     assert lows[0] < group["low"] < lows[1]
     assert group["high"] > 0.95
