@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from support.anchoring import experiment, simulate
 from support.workflow import REFERENCE, ROOT
 
+from biaslab import analyse
 from biaslab.settings.files import TableFile
 from biaslab.studies.anchoring.fit import Fit, cost_table
 from biaslab.studies.anchoring.scores import anchoring_index
@@ -29,6 +31,14 @@ def test_the_anchoring_indices_are_those_that_jacowitz_and_kahneman_printed():
     printed = pd.read_csv(DATA / "jacowitz_kahneman_1995.csv", index_col="item").anchoring_index
     assert found[printed.index].tolist() == pytest.approx(printed.tolist(), abs=0.00501)
     assert found.mean() == pytest.approx(0.485, abs=0.001)
+
+
+def test_an_answer_says_when_the_models_cannot_rule_out_what_the_slope_does(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    keys = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]["many_labs"]
+    answer = analyse(**keys).summary.partition("## Evidence")[0]
+    assert "Anchors pulled" in answer
+    assert "too weak to rule out even `no_anchoring`" in answer
 
 
 def test_a_users_survey_runs_with_its_own_labels_and_a_list_of_proposals(lab):

@@ -72,6 +72,11 @@ def _parameter(
         panel.locator_params("x", nbins=4)
 
 
+def _contrast(term: str) -> str:
+    """Without its minus signs, since the axis may show a ratio."""
+    return term.replace(" - ", " vs ") if term.count(" - ") == term.count(": ") else term
+
+
 def effects(shown: Shown) -> Figure:
     """A panel per parameter of the best model that has effects, and a row per term."""
     rows = shown.of_best_model(shown.effects, as_population=True)
@@ -90,7 +95,7 @@ def effects(shown: Shown) -> Figure:
         panel.plot(middle, range(len(own)), "o", color=color)
         if is_ratio and high.max() > 10 * low.min():
             log_axis(panel, "x")
-        common.name_rows(panel, [wrapped(term.replace(" - ", " − "), 30) for term in own["term"]])
+        common.name_rows(panel, [wrapped(_contrast(term), 30) for term in own["term"]])
         factors = [f"BF {number(factor, 2)}" for factor in own["bayes_factor"]]
         beside = panel.secondary_yaxis("right")
         beside.set_yticks(range(len(own)), factors)
