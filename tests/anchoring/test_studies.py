@@ -1,9 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from support.anchoring import experiment, simulate
-from support.workflow import REFERENCE, ROOT
+from support.workflow import REFERENCE, ROOT, SHIPPED
 
 from biaslab import analyse
 from biaslab.settings.files import TableFile
@@ -35,8 +34,7 @@ def test_the_anchoring_indices_are_those_that_jacowitz_and_kahneman_printed():
 
 def test_an_answer_says_when_the_models_cannot_rule_out_what_the_slope_does(monkeypatch):
     monkeypatch.chdir(ROOT)
-    keys = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]["many_labs"]
-    answer = analyse(**keys).summary.partition("## Evidence")[0]
+    answer = analyse(**SHIPPED["many_labs"]).summary.partition("## Evidence")[0]
     assert "Anchors pulled" in answer
     assert "too weak to rule out even `no_anchoring`" in answer
 

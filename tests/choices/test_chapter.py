@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from pytest import approx
-from support.workflow import REFERENCE, ROOT
+from support.workflow import REFERENCE, SHIPPED
 
 import biaslab
 
@@ -41,7 +40,7 @@ def test_bandit_matches_webppl(bandit):
 
 
 def test_python_gives_the_workflows_series(series):
-    study = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))["studies"]["procrastination"]
+    study = SHIPPED["procrastination"]
     choices = pd.DataFrame({"action": ["wait"] * 8 + ["work"]})
     priors = study["priors"] | study["models"]["possibly_discounting"]
     table = biaslab.posterior_series(biaslab.procrastination(deadline=8), choices, priors)

@@ -12,6 +12,7 @@ from biaslab.tables.results import read_result
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "tests" / "reference"
+SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]
 # Without stored bytecode, every job would compile the package anew.
 ENVIRONMENT = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 import yaml
 from support.release import PATHS, RELEASE, assert_kept, sampled
-from support.workflow import ROOT, Lab
+from support.workflow import ROOT, SHIPPED, Lab
 
 import biaslab
 from biaslab.cli import main
@@ -24,7 +24,6 @@ from biaslab.tables.results import read_result, write_result
 
 TABLES = json.loads((RELEASE / "tables.json").read_bytes())
 SMALL = yaml.safe_load((RELEASE / "small.yaml").read_bytes())["studies"]
-SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]
 BUILT_BY_OTHER_TESTS = ["burn_in", "cognitive_load", "procrastination"]
 RULES = ["simulate_chains", "optimal_iterations", "fit_cost_ratios", "agent_likelihoods"]
 # On these the release differs from itself, from one processor to another, by up to 3e-7: one is
